@@ -1,0 +1,1 @@
+"""Grade Jupyter notebooks with pytest, keeping the students' code in a sandbox."""

@@ -1,0 +1,1 @@
+"""Read a course: its configuration, masters and known mistakes. Imports nothing heavy."""

@@ -1,0 +1,39 @@
+"""An assignment's questions and scale, as plain data that a gradebook can store."""
+
+from msgspec import Struct
+
+
+class RubricItem(Struct, frozen=True):
+    points: float
+    text: str
+
+
+class Question(Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    points: float
+    names: tuple[str, ...] = ()  # what the student defines; none for a written question
+    prompt: str = ""  # Markdown; this and the rest are for written questions alone
+    model_answer: str = ""
+    rubric: tuple[RubricItem, ...] = ()
+
+    @property
+    def written(self) -> bool:
+        return not self.names
+
+
+class Scale(Struct, frozen=True):
+    """Otter's `points_possible` and `score_threshold`."""
+
+    points_possible: float | None = None
+    score_threshold: float | None = None
+
+    def maximum(self, possible: float) -> float:
+        return possible if self.points_possible is None else self.points_possible
+
+    def apply(self, earned: float, possible: float) -> float:
+        """The score that Otter reports for `earned` of `possible` points."""
+        fraction = earned / possible if possible else 0.0
+        if self.score_threshold is not None:
+            return self.maximum(possible) if fraction >= self.score_threshold else 0.0
+        return earned if self.points_possible is None else fraction * self.points_possible

@@ -1,0 +1,1 @@
+"""Store results and marks, apply the policy, and export to an LMS."""

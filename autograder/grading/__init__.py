@@ -1,0 +1,1 @@
+"""One submission to one result, and batches of them."""

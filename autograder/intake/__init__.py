@@ -1,0 +1,1 @@
+"""Downloads, zips and notebooks become submissions. Runs none of their code."""

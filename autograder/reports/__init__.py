@@ -1,0 +1,1 @@
+"""Render results: text, feedback pages, the class report and the marking page."""

@@ -1,0 +1,122 @@
+"""The one immutable result that feeds every output. Imports nothing of ours."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+DIGITS = 4  # scores are rounded once, here, so that every route adds up the same numbers
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    UNREADABLE = "unreadable"
+    MISSING = "missing"
+    GRADER_ERROR = "grader_error"
+
+
+class Outcome(StrEnum):
+    """How a check ended. Each value reads as the end of "this check: ..."."""
+
+    PASSED = "passed"
+    MISSING = "not defined"
+    NOT_STARTED = "not started"
+    RAISED = "raised an error"
+    WRONG_TYPE = "wrong type"
+    WRONG_SHAPE = "wrong shape"
+    NOT_FINITE = "not finite"
+    WRONG_VALUE = "wrong values"
+    TOO_SLOW = "too slow"
+    TIME_LIMIT = "over the time limit"
+    MEMORY_LIMIT = "over the memory limit"
+    SCRATCH_LIMIT = "over the limit on files"
+    SIZE_LIMIT = "result too large"
+    CRASHED = "stopped Python"
+    NOT_RUN = "not run"
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's own code."""
+
+    origin: str  # "cell 12", "In[5]" or "helper.py"
+    line: int
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.origin}, line {self.line}"
+
+
+class Picture(Struct, frozen=True):
+    """A small two-dimensional slice of a wrong array, beside the right one."""
+
+    caption: str  # which slice, such as "[0, 1]"; empty for the whole array
+    yours: tuple[tuple[float, ...], ...]
+    expected: tuple[tuple[float, ...], ...]
+    tolerance: float
+
+
+class Detail(Struct, frozen=True, omit_defaults=True):
+    """Why a check failed. It may hold values, and text from the student's process."""
+
+    call: str
+    reason: str
+    place: Place | None = None
+    picture: Picture | None = None
+
+
+class Hint(Struct, frozen=True):
+    """A recognised mistake. All of it is the course's own text."""
+
+    id: str
+    title: str
+    text: str
+
+
+class CheckResult(Struct, frozen=True, array_like=True):
+    """One check function, over all its parametrised cases."""
+
+    title: str
+    hidden: bool
+    points: float
+    earned: float
+    outcome: Outcome  # PASSED, or that of the first case that failed
+    detail: Detail | None
+
+
+class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    """An automatically graded question."""
+
+    id: str
+    points: float
+    earned: float | None  # None if the run ended before the question did: staff must decide
+    checks: tuple[CheckResult, ...]
+    hint: Hint | None = None
+    fix_first: tuple[str, ...] = ()  # earlier failed questions whose code this one uses
+    retried_with: tuple[str, ...] = ()  # names for which the reference stood in, to earn `earned`
+
+
+class Problem(Struct, frozen=True):
+    """A top-level statement or cell that failed or was skipped. Fit for the student to see."""
+
+    place: Place
+    message: str
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    cause: str = ""  # why it is not graded; for GRADER_ERROR, for staff alone
+    questions: tuple[QuestionResult, ...] = ()
+    answers: dict[str, str | None] = {}  # written: "" if left blank, None if no marker was found
+    problems: tuple[Problem, ...] = ()
+    attention: tuple[str, ...] = ()  # for staff alone: reasons to look at this submission
+    protections: tuple[str, ...] = ()  # what confined the run; empty if nothing did
+    output: str = ""  # what the cells printed, for staff alone
+
+    def for_student(self) -> "Result":
+        """Everything that a student receives is rendered from this, never from `self`."""
+        questions = tuple(
+            replace(q, checks=tuple(replace(c, detail=None) if c.hidden else c for c in q.checks))
+            for q in self.questions
+        )
+        cause = "" if self.status is Status.GRADER_ERROR else self.cause
+        return replace(self, questions=questions, cause=cause, attention=(), output="")
