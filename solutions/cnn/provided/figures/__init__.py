@@ -1,0 +1,1 @@
+"""The figures of the notebook, each drawn from the student's own code."""
