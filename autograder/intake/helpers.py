@@ -1,0 +1,53 @@
+"""Find the student's own modules that their cells import, from the text alone.
+
+The handout carries a copy, so this imports only `work`, `errors` and `notebook`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from ..errors import Unreadable
+from ..work import Cell
+from .notebook import MAX_CODE_CHARACTERS, decode, tidy
+
+# Unanchored, to find `try: import x` too. A false find only makes a module available.
+_IMPORT = re.compile(
+    r"\bfrom[ \t]+(?P<module>[\w.]++)[ \t]+import\b[ \t]*+(?P<names>\([\w\s,]*+|[\w \t,]*+)"
+    r"|(?:\ba?import[ \t]+|(?:import_module|__import__)\([\"'])(?P<modules>[\w. \t,]++)"
+    r"|(?:%run|run_line_magic\('run',)(?:[ \t]+-\w)*+[ \t'\"]++(?:\./)?(?P<script>[\w/-]++)"
+)
+_MAX_DEPTH = 16  # of packages within packages
+
+
+def find_helpers(
+    cells: Iterable[Cell], available: Mapping[str, Callable[[], bytes]], provided: frozenset[str]
+) -> dict[str, str]:
+    """Return source by path. `available` is keyed by POSIX path from the notebook's folder."""
+    found: dict[str, str] = {}
+    room = MAX_CODE_CHARACTERS
+    pending = [("", cell.source) for cell in cells if cell.kind == "code"] if available else []
+    while pending:
+        for path in _paths(*pending.pop()):
+            if path in available and path not in found and path.split("/")[0] not in provided:
+                found[path] = tidy(decode(available[path]()))
+                if (room := room - len(found[path])) < 0:
+                    raise Unreadable(
+                        f"{path} takes the imported code past {MAX_CODE_CHARACTERS:,} characters."
+                    )
+                pending.append((path, found[path]))
+    return dict(sorted(found.items()))
+
+
+def _paths(importer: str, source: str) -> Iterator[str]:
+    """Every file that an import in `source` could mean."""
+    for found in _IMPORT.finditer(source.replace("\\\n", " ")):
+        listed = found["names"] or found["modules"] or found["script"] or ""
+        names = [words[0] for item in listed.lstrip("(").split(",") if (words := item.split())]
+        module = (found["module"] or "")[:1000]
+        dots = len(module) - len(module.lstrip("."))
+        package = [*(importer.split("/")[:-dots] if dots else ()), *module.split(".")]
+        for name in ("", *names):
+            parts = [part for part in (*package, *re.split("[./]", name)) if part][:_MAX_DEPTH]
+            for end in range(1, len(parts) + 1):
+                yield "/".join(parts[:end]) + ".py"
+                yield "/".join(parts[:end]) + "/__init__.py"

@@ -1,0 +1,221 @@
+"""Open a submission's files and choose the one to grade. Imports the rest of intake."""
+
+import hashlib
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..errors import Unreadable
+from ..limits import MB, Limits
+from ..work import Cell, Work
+from . import files
+from .expected import Expected
+from .helpers import find_helpers
+from .notebook import read_cells, statements
+from .submission import File, Submission
+
+MAX_CANDIDATES = 200  # notebooks and scripts that are compared within one submission
+MAX_NAMED = 5  # files that one message names
+
+_DEFINES = re.compile(r"(?:@.*\n)*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]*+)?=(?!=))")
+_PROSE = re.compile(r'(?s:""".*?(?:"""|\Z))|#.*|\s+')
+_STUB = re.compile(r"NotImplementedError|=[ \t]*+\.\.\.|^[ \t]*+\.\.\.[ \t]*$", re.MULTILINE)
+_FROM_IMPORT = re.compile(r"^(?:from [\w.]++ import (\([^()]*+|.*)|%run )", re.MULTILINE)
+
+
+class _Item(NamedTuple):
+    file: File
+    kind: str
+    read: Callable[[], bytes]
+
+
+class _Evidence(NamedTuple):
+    """Compared in this order, the greater winning."""
+
+    answered: int  # graded names that it defines, other than as the template does
+    edited: bool
+    finished: int  # minus the number of placeholders left in those definitions
+    notebook: bool  # an export of it holds no more, and often less
+    order: int
+    new_text: int
+
+
+def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
+    if submission.problem:
+        raise Unreadable(submission.problem)
+    items = list(_Unpacker(limits).unpack(submission.files))
+    scripts = [item for item in items if item.kind == "script"]
+    candidates = [item for item in items if _may_be_work(item, expected)]
+    if len(candidates) > MAX_CANDIDATES:
+        candidates = [item for item in candidates if item.kind == "notebook"] or candidates
+    if len(candidates) > MAX_CANDIDATES:
+        raise Unreadable(f"It holds more than {MAX_CANDIDATES} notebooks or scripts.")
+
+    works: list[tuple[_Item, Work]] = []
+    failures = []
+    for item in candidates:
+        try:
+            cells = read_cells(item.read(), item.file.name)
+            helpers = find_helpers(cells, _importable(item, scripts), expected.provided)
+            works.append((item, Work(item.file.name, cells, helpers)))
+        except Unreadable as error:
+            if item.kind != "text" or len(items) == 1:
+                failures.append((item.kind != "notebook", str(error)))
+    causes = [cause for _, cause in sorted(failures)[:MAX_NAMED]]
+    if not works:
+        raise Unreadable(" ".join(causes) or _nothing_to_grade(items))
+    return works[0][1] if len(works) == 1 and not causes else _choose(works, causes, expected)
+
+
+class _Unpacker:
+    """Opens zips within zips, against one allowance for the whole submission."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.bytes = self.allowance = files.EXPANSION * limits.notebook_mb * MB
+        self.count = 0
+
+    def unpack(
+        self, listing: Sequence[File], archive: bytes | None = None, depth: int = 0
+    ) -> Iterator[_Item]:
+        self.count += len(listing)
+        self.bytes -= sum(f.size for f in listing if depth or files.split_name(f.name)[1])
+        if self.count > files.MAX_FILES:
+            raise Unreadable(f"It holds more than {files.MAX_FILES:,} files.")
+        if self.bytes < 0:
+            raise Unreadable(f"It unpacks to more than the limit of {self.allowance / MB:g} MB.")
+        for file in listing:
+            if file.problem and file.packed:
+                raise Unreadable(f"The zip was refused: {file.name} {file.problem}.")
+            kind = files.split_name(file.name)[1]
+            read = partial(files.read, file, self.limits, archive)
+            if kind == "zip":
+                yield from self._unzip(file, read, depth)
+            elif file.problem or not file.name.endswith("/"):
+                yield _Item(file, kind, cache(read) if kind == "script" else read)
+
+    def _unzip(self, file: File, read: Callable[[], bytes], depth: int) -> Iterator[_Item]:
+        if depth == files.MAX_NESTING:
+            raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
+        try:
+            data = read()
+            inside = files.list_zip(io.BytesIO(data), file, files.MAX_DIRECTORY_MB)
+        except Unreadable as error:
+            yield _Item(file, "notebook", partial(_renamed_notebook, read, error))
+            return
+        inside = [
+            replace(
+                f, name=f"{file.name}/{f.name}", order=f.order if depth else file.order or f.order
+            )
+            for f in inside
+        ]
+        yield from self.unpack(inside, data, depth + 1)
+
+
+def _renamed_notebook(read: Callable[[], bytes], error: Unreadable) -> bytes:
+    """Asked for a zip, some students change the notebook's extension."""
+    if (data := read()).startswith(b"{"):
+        return data
+    raise error
+
+
+def _may_be_work(item: _Item, expected: Expected) -> bool:
+    if item.kind == "notebook":
+        return True
+    ours = not expected.provided.isdisjoint(item.file.name.split("/"))
+    return bool(item.kind or item.file.problem) and not ours
+
+
+def _nothing_to_grade(items: Sequence[_Item]) -> str:
+    if not items:
+        return "It holds no files."
+    names = _listed(item.file.name for item in items)
+    return f"It holds no notebook (.ipynb) or script (.py), only {names}."
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = len(names) - MAX_NAMED
+    return ", ".join(names[:MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[], bytes]]:
+    """Modules beside the notebook; then any other by its bare name, as after `sys.path.append`."""
+    folder = main.file.name[: main.file.name.rfind("/") + 1]
+    beside, elsewhere = {}, {}
+    for script in sorted(scripts, key=lambda s: (-s.file.name.count("/"), s.file.order)):
+        name = script.file.name
+        if script is not main:
+            if name.startswith(folder):
+                beside[name.removeprefix(folder)] = script.read
+            if files.split_name(name)[0] not in sys.stdlib_module_names:
+                elsewhere[name.rpartition("/")[2]] = script.read
+    return elsewhere | beside
+
+
+def _choose(works: list[tuple[_Item, Work]], causes: list[str], expected: Expected) -> Work:
+    ranked = [(_weigh(item, work, expected), work) for item, work in works]
+    ranked.sort(key=lambda pair: (pair[0], pair[1].filename), reverse=True)
+    best, chosen = ranked[0]
+    if causes and not best.answered:  # the answers may well be in the file that cannot be read
+        raise Unreadable(" ".join(causes))
+    notes = [f"{chosen.filename} was graded. {cause}" for cause in causes]
+    reasons: dict[str, list[str]] = {}
+    for evidence, work in ranked[1:]:
+        imported = any(f"/{work.filename}".endswith(f"/{path}") for path in chosen.helpers)
+        if not imported and (evidence.answered or evidence.notebook):
+            reason = "the same" if work.cells == chosen.cells else _why_not(evidence, best)
+            reasons.setdefault(reason, []).append(work.filename)
+    for reason, names in reasons.items():
+        notes.append(f"{chosen.filename} was graded, not {_listed(names)} ({reason}).")
+    return replace(chosen, notes=tuple(notes))
+
+
+def _why_not(other: _Evidence, best: _Evidence) -> str:
+    if not other.answered:
+        return "no answers in code"
+    if other[:3] < best[:3]:
+        return "fewer answers"
+    if other.notebook < best.notebook:
+        return "a script, with no more answers"
+    return "older" if other.order < best.order else "as many answers: check which was meant"
+
+
+def _weigh(item: _Item, work: Work, expected: Expected) -> _Evidence:
+    blank = _template_definitions(expected)
+    code = [cell.source for cell in work.cells if cell.kind == "code"]
+    taken = " ".join(found[1] or "*" for cell in code for found in _FROM_IMPORT.finditer(cell))
+    wanted = expected.names if "*" in taken else expected.names & set(re.findall(r"\w+", taken))
+    own = _definitions(code, expected.names)
+    answers = {
+        name: definition
+        for defined in (_definitions(work.helpers.values(), wanted), own)
+        for name, definition in defined.items()
+        if definition != blank.get(name)
+    }
+    template = {Cell(cell.kind, cell.source.strip()) for cell in expected.template}
+    new = sum(len(c.source) for c in work.cells if Cell(c.kind, c.source.strip()) not in template)
+    stubs = sum(stubs for _, stubs in answers.values())
+    return _Evidence(len(answers), new > 0, -stubs, item.kind == "notebook", item.file.order, new)
+
+
+@lru_cache(maxsize=1)
+def _template_definitions(expected: Expected) -> dict[str, tuple[bytes, int]]:
+    return _definitions((c.source for c in expected.template if c.kind == "code"), expected.names)
+
+
+def _definitions(sources: Iterable[str], names: frozenset[str]) -> dict[str, tuple[bytes, int]]:
+    """Each name's last definition: a hash of it without its prose, and its placeholders."""
+    found = {}
+    for source in sources:
+        for statement in statements(source):
+            if head := _DEFINES.match(statement):
+                for name in names.intersection(re.findall(r"\w+", head[1] or head[2])):
+                    bare = _PROSE.sub("", statement).encode()
+                    found[name] = hashlib.sha256(bare).digest(), len(_STUB.findall(statement))
+    return found

@@ -1,0 +1,43 @@
+"""Whose a submission is, and where its bytes are. Imports nothing of ours."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+
+class Packed(Struct, frozen=True, array_like=True):
+    """A zip's record of one file, kept so that the zip's directory is read only once."""
+
+    offset: int
+    size: int
+    method: int
+    crc: int
+
+
+class File(Struct, frozen=True, array_like=True):
+    name: str  # a relative POSIX path; that of an empty folder ends in "/"
+    source: str  # the URI of the file on disk, or of the zip that holds it
+    size: int
+    packed: Packed | None = None
+    order: int = 0  # larger is newer, among the files of one submission
+    problem: str = ""  # why it must not be read, worded to follow its name
+
+
+class Member(Struct, frozen=True):
+    id: str = ""
+    name: str = ""
+    email: str = ""
+
+
+class Submission(Struct, frozen=True, omit_defaults=True):
+    student: str  # unique in a batch
+    digest: str  # changes with anything that `load` reads, and not with where the files are
+    lms: str = ""
+    name: str = ""  # as the download shows it
+    late: bool | None = None  # None when the download does not say
+    submitted_at: datetime | None = None  # naive when the download gives no zone
+    members: tuple[Member, ...] = ()
+    group: str = ""  # a team's name, where the download names only the team
+    notes: tuple[str, ...] = ()  # for staff
+    problem: str = ""  # why it cannot be graded, if that is known without loading it
+    files: tuple[File, ...] = ()
