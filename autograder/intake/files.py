@@ -14,7 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from functools import lru_cache
 from typing import IO, Any
 from urllib.parse import quote, unquote
 
@@ -24,6 +24,7 @@ from .submission import File, Packed
 
 MAX_FILES = 10_000  # in one submission, clutter aside
 MAX_NESTING = 4  # zips within zips, not counting an LMS's own
+MAX_ZIPS = 20
 MAX_FOLDER_DEPTH = 32
 EXPANSION = 4  # one submission may unpack to this many times the limit on a notebook
 MAX_DIRECTORY_MB = 4  # a student's zip's table of contents; each MB takes up to 12 in memory
@@ -36,11 +37,17 @@ _CLUTTER = re.compile(
     r"|(?:\.DS_Store|Thumbs\.db|desktop\.ini)$)|:Zone\.Identifier$"
 )
 _SUFFIX = re.compile(r"(?:\.(?:ipynb|py|tar))*\.[^./ ]{1,8}$", re.IGNORECASE)
+_COPY_NUMBER = re.compile(r"\(\d+\)")
+_DRAFT_WORD = re.compile(
+    r"(?:copy|of|final|old|new|backup|draft|v|version|checkpoint|untitled|scratch|tests?|template"
+    r"|blank|original|starter|answered|answers|solved|solutions?|helpers?|utils?|src|data)\d*"
+)
 _ESCAPE = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip's entry
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 
 
+@lru_cache(maxsize=2**14)
 def split_name(name: str) -> tuple[str, str]:
     """A file's stem, and its kind: "notebook", "script", "zip", "text" (either, maybe) or ""."""
     base = name.rpartition("/")[2]
@@ -56,6 +63,16 @@ def split_name(name: str) -> tuple[str, str]:
     return stem, "text" if base and suffix in ("", ".txt", ".json") else ""
 
 
+def is_work(file: File) -> bool:
+    return split_name(file.name)[1] in ("notebook", "script", "zip")
+
+
+def family(stem: str) -> str:
+    """What a name shares with its copies and drafts: "cnn" for "Copy of cnn_final (2)"."""
+    words = re.findall(r"[^\W_]+", _COPY_NUMBER.sub("", stem.lower()))
+    return " ".join(word for word in words if not _DRAFT_WORD.fullmatch(word))
+
+
 def printable(name: str) -> str:
     """A file's name may hold control characters, and bytes that no encoding explains."""
     if name.isprintable():
@@ -65,6 +82,16 @@ def printable(name: str) -> str:
 
 def size_limit(name: str, limits: Limits) -> int:
     return int(limits.notebook_mb * MB * (EXPANSION if split_name(name)[1] == "zip" else 1))
+
+
+def excess(listing: Collection[File], limits: Limits) -> str:
+    """Why one student's files, with all that their zips unpack to, are too much; or ""."""
+    allowance = EXPANSION * limits.notebook_mb
+    if len(listing) > MAX_FILES:
+        return f"It holds more than {MAX_FILES:,} files."
+    if sum(f.size for f in listing if f.packed or split_name(f.name)[1]) > allowance * MB:
+        return f"It is larger, or unpacks to more, than the limit of {allowance:g} MB."
+    return ""
 
 
 def on_disk(path: str, name: str) -> File:
@@ -204,7 +231,3 @@ def digest(files: Iterable[File], limits: Limits) -> str:
         total.update(repr((file.name, file.order, file.problem, crc, len(content))).encode())
         total.update(content)
     return total.hexdigest()
-
-
-def path_of(file: File) -> Path:
-    return Path(unquote(file.source, errors="surrogateescape"))

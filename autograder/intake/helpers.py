@@ -23,13 +23,22 @@ def find_helpers(
     cells: Iterable[Cell], available: Mapping[str, Callable[[], bytes]], provided: frozenset[str]
 ) -> dict[str, str]:
     """Return source by path. `available` is keyed by POSIX path from the notebook's folder."""
+
+    def read(path: str) -> bytes | None:
+        own = path in available and path.split("/")[0] not in provided
+        return available[path]() if own else None
+
+    return follow_imports(cells, read) if available else {}
+
+
+def follow_imports(cells: Iterable[Cell], read: Callable[[str], bytes | None]) -> dict[str, str]:
     found: dict[str, str] = {}
     room = MAX_CODE_CHARACTERS
-    pending = [("", cell.source) for cell in cells if cell.kind == "code"] if available else []
+    pending = [("", cell.source) for cell in cells if cell.kind == "code"]
     while pending:
         for path in _paths(*pending.pop()):
-            if path in available and path not in found and path.split("/")[0] not in provided:
-                found[path] = tidy(decode(available[path]()))
+            if path not in found and (data := read(path)) is not None:
+                found[path] = tidy(decode(data))
                 if (room := room - len(found[path])) < 0:
                     raise Unreadable(
                         f"{path} takes the imported code past {MAX_CODE_CHARACTERS:,} characters."

@@ -11,15 +11,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..errors import Unreadable
-from ..limits import MB, Limits
+from ..limits import Limits
 from ..work import Cell, Work
 from . import files
 from .expected import Expected
 from .helpers import find_helpers
-from .notebook import read_cells, statements
+from .notebook import decode, read_cells, statements, tidy
 from .submission import File, Submission
 
 MAX_CANDIDATES = 200  # notebooks and scripts that are compared within one submission
+MAX_RIVALS = 8  # answered notebooks, copies and drafts aside, that can be one student's
 MAX_NAMED = 5  # files that one message names
 
 _DEFINES = re.compile(r"(?:@.*\n)*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]*+)?=(?!=))")
@@ -32,6 +33,7 @@ class _Item(NamedTuple):
     file: File
     kind: str
     read: Callable[[], bytes]
+    order: tuple[int, ...]  # that of each zip around it, then its own
 
 
 class _Evidence(NamedTuple):
@@ -41,14 +43,14 @@ class _Evidence(NamedTuple):
     edited: bool
     finished: int  # minus the number of placeholders left in those definitions
     notebook: bool  # an export of it holds no more, and often less
-    order: int
+    order: tuple[int, ...]
     new_text: int
 
 
 def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
     if submission.problem:
         raise Unreadable(submission.problem)
-    items = list(_Unpacker(limits).unpack(submission.files))
+    items = list(_unpack(submission.files, limits, []))
     scripts = [item for item in items if item.kind == "script"]
     candidates = [item for item in items if _may_be_work(item, expected)]
     if len(candidates) > MAX_CANDIDATES:
@@ -72,49 +74,39 @@ def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
     return works[0][1] if len(works) == 1 and not causes else _choose(works, causes, expected)
 
 
-class _Unpacker:
-    """Opens zips within zips, against one allowance for the whole submission."""
-
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.bytes = self.allowance = files.EXPANSION * limits.notebook_mb * MB
-        self.count = 0
-
-    def unpack(
-        self, listing: Sequence[File], archive: bytes | None = None, depth: int = 0
-    ) -> Iterator[_Item]:
-        self.count += len(listing)
-        self.bytes -= sum(f.size for f in listing if depth or files.split_name(f.name)[1])
-        if self.count > files.MAX_FILES:
-            raise Unreadable(f"It holds more than {files.MAX_FILES:,} files.")
-        if self.bytes < 0:
-            raise Unreadable(f"It unpacks to more than the limit of {self.allowance / MB:g} MB.")
-        for file in listing:
-            if file.problem and file.packed:
-                raise Unreadable(f"The zip was refused: {file.name} {file.problem}.")
-            kind = files.split_name(file.name)[1]
-            read = partial(files.read, file, self.limits, archive)
-            if kind == "zip":
-                yield from self._unzip(file, read, depth)
-            elif file.problem or not file.name.endswith("/"):
-                yield _Item(file, kind, cache(read) if kind == "script" else read)
-
-    def _unzip(self, file: File, read: Callable[[], bytes], depth: int) -> Iterator[_Item]:
-        if depth == files.MAX_NESTING:
+def _unpack(
+    listing: Sequence[File],
+    limits: Limits,
+    seen: list[File],
+    archive: bytes | None = None,
+    order: tuple[int, ...] = (),
+) -> Iterator[_Item]:
+    """Open zips within zips. Everything `seen` so far counts against one allowance."""
+    seen += listing
+    if cause := files.excess(seen, limits):
+        raise Unreadable(cause)
+    for file in listing:
+        if file.problem and file.packed:
+            raise Unreadable(f"The zip was refused: {file.name} {file.problem}.")
+        kind = files.split_name(file.name)[1]
+        read = partial(files.read, file, limits, archive)
+        item = _Item(file, kind, cache(read) if kind == "script" else read, (*order, file.order))
+        if kind != "zip":
+            if file.problem or not file.name.endswith("/"):
+                yield item
+            continue
+        if len(order) == files.MAX_NESTING:
             raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
+        if sum(files.split_name(other.name)[1] == "zip" for other in seen) > files.MAX_ZIPS:
+            raise Unreadable(f"It holds more than {files.MAX_ZIPS} zips.")
         try:
             data = read()
             inside = files.list_zip(io.BytesIO(data), file, files.MAX_DIRECTORY_MB)
         except Unreadable as error:
-            yield _Item(file, "notebook", partial(_renamed_notebook, read, error))
-            return
-        inside = [
-            replace(
-                f, name=f"{file.name}/{f.name}", order=f.order if depth else file.order or f.order
-            )
-            for f in inside
-        ]
-        yield from self.unpack(inside, data, depth + 1)
+            yield item._replace(kind="notebook", read=partial(_renamed_notebook, read, error))
+        else:
+            inside = [replace(f, name=f"{file.name}/{f.name}") for f in inside]
+            yield from _unpack(inside, limits, seen, data, item.order)
 
 
 def _renamed_notebook(read: Callable[[], bytes], error: Unreadable) -> bytes:
@@ -148,7 +140,7 @@ def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[],
     """Modules beside the notebook; then any other by its bare name, as after `sys.path.append`."""
     folder = main.file.name[: main.file.name.rfind("/") + 1]
     beside, elsewhere = {}, {}
-    for script in sorted(scripts, key=lambda s: (-s.file.name.count("/"), s.file.order)):
+    for script in sorted(scripts, key=lambda s: (-s.file.name.count("/"), s.order)):
         name = script.file.name
         if script is not main:
             if name.startswith(folder):
@@ -160,15 +152,29 @@ def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[],
 
 def _choose(works: list[tuple[_Item, Work]], causes: list[str], expected: Expected) -> Work:
     ranked = [(_weigh(item, work, expected), work) for item, work in works]
+    # A module is part of the answered file that imports it, not a rival.
+    modules = {
+        text for e, work in ranked if e.answered and e.notebook for text in work.helpers.values()
+    }
+    ranked = [
+        pair
+        for pair, (item, _) in zip(ranked, works, strict=True)
+        if item.kind != "script" or tidy(decode(item.read())) not in modules
+    ]
     ranked.sort(key=lambda pair: (pair[0], pair[1].filename), reverse=True)
     best, chosen = ranked[0]
     if causes and not best.answered:  # the answers may well be in the file that cannot be read
         raise Unreadable(" ".join(causes))
+    rivals = {files.family(work.filename) for e, work in ranked if e.answered and e.notebook}
+    if len(rivals) > MAX_RIVALS:
+        raise Unreadable(
+            f"It holds {len(rivals)} differently named notebooks with answers, as a class would. "
+            "Keep only the one to grade or, if it is a class, unpack it and grade that folder."
+        )
     notes = [f"{chosen.filename} was graded. {cause}" for cause in causes]
     reasons: dict[str, list[str]] = {}
     for evidence, work in ranked[1:]:
-        imported = any(f"/{work.filename}".endswith(f"/{path}") for path in chosen.helpers)
-        if not imported and (evidence.answered or evidence.notebook):
+        if evidence.answered or evidence.notebook:
             reason = "the same" if work.cells == chosen.cells else _why_not(evidence, best)
             reasons.setdefault(reason, []).append(work.filename)
     for reason, names in reasons.items():
@@ -183,7 +189,8 @@ def _why_not(other: _Evidence, best: _Evidence) -> str:
         return "fewer answers"
     if other.notebook < best.notebook:
         return "a script, with no more answers"
-    return "older" if other.order < best.order else "as many answers: check which was meant"
+    older = other.order < best.order[: len(other.order)]
+    return "older" if older else "as many answers: check which was meant"
 
 
 def _weigh(item: _Item, work: Work, expected: Expected) -> _Evidence:
@@ -201,7 +208,7 @@ def _weigh(item: _Item, work: Work, expected: Expected) -> _Evidence:
     template = {Cell(cell.kind, cell.source.strip()) for cell in expected.template}
     new = sum(len(c.source) for c in work.cells if Cell(c.kind, c.source.strip()) not in template)
     stubs = sum(stubs for _, stubs in answers.values())
-    return _Evidence(len(answers), new > 0, -stubs, item.kind == "notebook", item.file.order, new)
+    return _Evidence(len(answers), new > 0, -stubs, item.kind == "notebook", item.order, new)
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,243 @@
+"""Read who handed in what, and when, from the names in an LMS's download.
+
+Imports `files`, `notebook` and `submission`. Submissions leave here without their digest.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from ..errors import Unreadable, UserError
+from ..limits import Limits
+from . import files
+from .notebook import decode
+from .submission import File, Member, Submission
+
+MAX_METADATA_MB = 500  # Gradescope's holds the results of every attempt
+
+Claim = tuple[File, Submission, File | None]  # a listed file, its attempt, the file within that
+
+
+def recognise(listing: Sequence[File], limits: Limits) -> tuple[list[Submission], list[File]]:
+    """Every attempt in a download, and the files that belong to none."""
+    for reader in _READERS:
+        attempts: dict[Submission, list[File]] = defaultdict(list)
+        claimed = set()
+        for listed, attempt, file in reader(listing, limits):
+            claimed.add(listed.name)
+            attempts[attempt] += [file] if file and file.name else []
+        if attempts:
+            claimed |= {"index.html", "submission_metadata.yml"}
+            found = [replace(attempt, files=tuple(own)) for attempt, own in attempts.items()]
+            return found, [file for file in listing if file.name not in claimed]
+    return [], list(listing)
+
+
+def latest(attempts: Iterable[Submission], limits: Limits) -> Iterator[Submission]:
+    """Each student's last attempt, whole."""
+    by_owner = defaultdict(list)
+    for attempt in attempts:
+        emails = frozenset(member.email for member in attempt.members if member.email)
+        by_owner[attempt.lms, emails or attempt.student].append(attempt)
+    for own in by_owner.values():
+        if len(own) > 1:  # downloads may overlap
+            own = list({(_time(a), _contents(a, limits)): a for a in own}.values())
+        *earlier, last = sorted(own, key=_time)
+        if earlier and (not _time(earlier[0]) or _time(earlier[-1]) == _time(last)):
+            problem = f"There are {len(own)} attempts, and nothing shows which is the latest."
+            yield replace(last, problem=problem)
+        elif earlier:
+            yield replace(last, notes=(*last.notes, f"{len(own)} attempts; the latest was graded."))
+        else:
+            yield last
+
+
+def _time(attempt: Submission) -> float:
+    if when := attempt.submitted_at:
+        return (when - datetime(1, 1, 1, tzinfo=when.tzinfo and UTC)).total_seconds()
+    return max((file.order for file in attempt.files), default=0)
+
+
+def _contents(attempt: Submission, limits: Limits) -> frozenset[int]:
+    try:
+        return frozenset(hash(files.read(f, limits)) for f in attempt.files if f.size)
+    except Unreadable:
+        return frozenset(file.size for file in attempt.files)
+
+
+def _named(file: File, name: str, order: int = 0) -> File:
+    return replace(file, name=name, order=order)  # a download's own dates say nothing
+
+
+_CANVAS = re.compile(
+    # A name may end in a small number ("team_3"), and the file's own name may start with one.
+    r"(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)_?(?<![^_])(?P<late>LATE_|late_)?"
+    r"(?!(?:19|20)\d\d_1?\d_[0-3]\d(?!\d))"  # a date, as in Otter's exports
+    r"(?P<id>[1-9]\d*|(?<=anon_)[^\W_]+|(?<=_)\d{4,})_"
+    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>text\.html|link\.html))"
+)
+_CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?anon")
+_CANVAS_CLASH = re.compile(r"(?:-\d+|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})+(?=\.py$)")
+
+
+def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
+    found = [(file, m) for file in listing if (m := _CANVAS.fullmatch(file.name))]
+    # So loose a pattern also fits hw_1_2_a.ipynb beside hw_1_2_b.ipynb, which are two students'.
+    notebooks = [(m["id"], m["attachment"]) for f, m in found if f.name.endswith(".ipynb")]
+    if (
+        len({m["id"] for _, m in found}) < len({(m["id"], m["name"]) for _, m in found})
+        or len(set(notebooks)) < len(notebooks)
+        or 2 * len(found) < len({f.name.split("/")[0] for f in listing if files.is_work(f)})
+    ):
+        return
+    for file, m in found:
+        anonymous = _CANVAS_ANONYMOUS.fullmatch(m["name"])
+        late = bool(m["late"]) or m["name"] == "LATE_anon"
+        attempt = Submission(m["id"], "", "canvas", "" if anonymous else m["name"], late)
+        name = m["page"] or _CANVAS_CLASH.sub("", m["file"])  # `import` needs the first name back
+        yield file, attempt, _named(file, name, int(m["attachment"] or 0))
+
+
+_MOODLE = re.compile(
+    r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file_?|[a-z]+_?)(?:/|(?<=_)|$)(?P<file>.*)"
+)
+
+
+def _moodle(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
+    for file in listing:
+        if "_assignsubmission_" in file.name and (m := _MOODLE.fullmatch(file.name)):
+            attempt = Submission(m["id"] or m["name"], "", "moodle", m["name"])
+            yield file, attempt, _named(file, m["file"])
+
+
+_BLACKBOARD = re.compile(
+    r"(?P<head>[^/]+?_[^/]+?)_(?:attempt|poging|Versuch|intento|tentativ[aeo])"
+    r"_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+)
+_RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)
+
+
+def _blackboard(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
+    found = [(file, m) for file in listing if (m := _BLACKBOARD.fullmatch(file.name))]
+    # Both the title and a username may hold underscores; a receipt shows where one ends.
+    titles, names = set(), {}
+    for file, m in found:
+        if not m["file"] and not file.problem:
+            receipt = _RECEIPT.match(_text(file, limits)[:500])
+            if receipt and m["head"].endswith(f"_{receipt['username']}"):
+                titles.add(m["head"].removesuffix(receipt["username"]))
+                names[m["head"]] = files.printable(receipt["name"])
+    shared = os.path.commonprefix([m["head"] for _, m in found])  # noqa: RUF071 (not paths)
+    prefixes = [*sorted(titles, key=len, reverse=True), shared[: shared.rfind("_") + 1]]
+    for file, m in found:
+        head = m["head"]
+        title = next((p for p in prefixes if p and head.startswith(p)), head[: head.rfind("_") + 1])
+        when = _date(*map(int, m["time"].split("-")))
+        attempt = Submission(
+            head.removeprefix(title), "", "blackboard", names.get(head, ""), None, when
+        )
+        yield file, attempt, _named(file, m["file"] or "")
+
+
+def _text(file: File, limits: Limits) -> str:
+    try:
+        return decode(files.read(file, limits))
+    except Unreadable:
+        return ""
+
+
+def _date(year: int, month: int, day: int, hour: int, minute: int, second: int) -> datetime | None:
+    try:
+        return datetime(year, month, day, hour, minute, second)
+    except ValueError:
+        return None
+
+
+_BRIGHTSPACE = re.compile(
+    r"(?P<user>\d+)-(?P<folder>\d+) - (?P<who>[^/]+?) ?- "
+    r"(?P<date>(?:(?! - )[^/]){0,24}?\d{4}(?:(?! - )[^/]){0,16}?) "
+    r"(?P<hour>\d\d?)[_.h]?(?P<minute>\d\d)(?: ?(?P<half>[AaPp])\.?[Mm]\.?)?"
+    r"(?: \(\d+\))?(?:/| - )(?P<file>.*)"
+)
+# In English, French, Spanish, Portuguese, Dutch and German.
+_MONTHS = "jan|ene f[eé][bv] m[aä]r|mrt a[pbv]r ma[yi]|mei jun|juin jul|juil a[uog][gûo] se[pt] o[cku]t nov d[eéi][cz]"  # noqa: E501
+
+
+def _brightspace(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
+    found = [(file, m) for file in listing if (m := _BRIGHTSPACE.fullmatch(file.name))]
+    owners = defaultdict(set)
+    for _, m in found:
+        owners[m["user"]].add(m["who"].split(" - ")[0])
+    for file, m in found:
+        student = m["user"] if len(owners[m["user"]]) == 1 else f"{m['user']}-{m['folder']}"
+        group, _, name = m["who"].rpartition(" - ")
+        when = _brightspace_time(m)
+        notes = () if when else (f"The date {m['date']} {m['hour']}:{m['minute']} was not read.",)
+        attempt = Submission(student, "", "brightspace", name, None, when, (), group, notes)
+        yield file, attempt, _named(file, m["file"])
+
+
+def _brightspace_time(m: re.Match[str]) -> datetime | None:
+    hour, date = int(m["hour"]), m["date"].lower()
+    if m["half"]:
+        hour = hour % 12 + 12 * (m["half"] in "Pp")
+    numbers = [int(number) for number in re.findall(r"\d+", date)]
+    months = [n for n, name in enumerate(_MONTHS.split(), 1) if re.search(rf"\b(?:{name})", date)]
+    if len(numbers) == 2 and len(months) == 1:
+        numbers = [max(numbers), months[0], min(numbers)]
+    if len(numbers) != 3 or numbers[0] < 1000:  # 01-02-2024 could be either of two days
+        return None
+    return _date(numbers[0], numbers[1], numbers[2], hour, int(m["minute"]), 0)
+
+
+def _gradescope(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
+    metadata = next((file for file in listing if file.name == "submission_metadata.yml"), None)
+    if metadata is None:
+        return
+    try:
+        text = decode(files.read(metadata, replace(limits, notebook_mb=MAX_METADATA_MB)))
+    except Unreadable as error:
+        raise UserError(f"{error} Export the submissions from Gradescope again.") from None
+    _, *parts = re.split(r"(?m)^submission_(\d+)\S*:", text)
+    attempts = {n: _submitters(n, entry) for n, entry in zip(parts[::2], parts[1::2], strict=True)}
+    for attempt in attempts.values():
+        yield metadata, attempt, None
+    for file in listing:
+        if m := re.fullmatch(r"submission_(\d+)/(.*)|(?:submission_)?(\d+)\.\w+", file.name):
+            number = m[1] or m[3]
+            attempt = attempts.get(number) or Submission(number, "", "gradescope")
+            yield file, attempt, _named(file, m[2] if m[1] else file.name)
+
+
+def _submitters(number: str, entry: str) -> Submission:
+    """Only two keys are parsed: the rest is long, and is not always valid YAML."""
+    import yaml
+
+    wanted = r"(?m)^  '?:(?:submitters|created_at)'?:.*(?:\n(?:  - |   ).*)*"
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all strings, so 007 stays 007
+    try:
+        fields = yaml.load("\n".join(re.findall(wanted, entry)), loader)
+        members = tuple(
+            Member(*(files.printable(person.get(key, "")) for key in (":sid", ":name", ":email")))
+            for person in fields.get(":submitters") or ()
+        )
+        created = re.sub(r" (?=Z|[-+]\d)", "", fields.get(":created_at", ""))
+        when = datetime.fromisoformat(created) if created else None
+    except (yaml.YAMLError, ValueError, AttributeError, TypeError):
+        note = "Its entry in submission_metadata.yml could not be read."
+        return Submission(number, "", "gradescope", notes=(note,))
+    name = ", ".join(member.name for member in members)
+    return Submission(number, "", "gradescope", name, None, when, members)
+
+
+_READERS: tuple[Callable[[Sequence[File], Limits], Iterator[Claim]], ...] = (
+    _gradescope,
+    _moodle,
+    _blackboard,
+    _brightspace,
+    _canvas,
+)
