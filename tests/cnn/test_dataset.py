@@ -1,0 +1,137 @@
+"""Checks of `make_dataset_bundle`."""
+
+import numpy as np
+import pytest
+
+from autograder.checks import expect, expect_near
+
+from .bundles import (
+    NOISE,
+    dot_shifts,
+    expect_contents,
+    expect_noise,
+    expect_rolled,
+    expect_seeded,
+    expect_split,
+    make,
+)
+
+
+def any_seed(rng):
+    """Return a seed that both of NumPy's random APIs accept."""
+    return int(rng.integers(2**31))
+
+
+@pytest.mark.share(9)
+def test_default_dataset(student, reference):
+    """There are 180 training and 90 validation images, 90 of each class, with true labels."""
+    expect_contents(reference, make(student), 60, 30)
+
+
+@pytest.mark.share(4)
+def test_split(student):
+    """The training set is shuffled, and no image appears twice."""
+    expect_split(make(student, 16, 3))
+
+
+@pytest.mark.share(4)
+def test_noise(student, reference):
+    """The images have noise of standard deviation 0.15, and are clipped to [0, 1]."""
+    expect_noise(reference, make(student, 8, 6))
+
+
+@pytest.mark.share(3)
+def test_rolled(student, reference):
+    """Patterns move by up to 2 pixels, and what leaves one edge comes back at the other."""
+    expect_rolled(reference, make(student, 10, 6))
+
+
+@pytest.mark.share(3)
+def test_shifts(student, reference):
+    """A dot shows every shift from −2 to 2, drawn separately for each axis."""
+    dot_shifts(student, reference, 40, 8, seed=3)
+
+
+@pytest.mark.share(3)
+def test_seed(student):
+    """The seed decides the dataset."""
+    expect_seeded(student, 1, 2)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(14)
+def test_other_counts(student, reference, rng):
+    """The sets have the sizes asked for, with true labels."""
+    expect_contents(reference, make(student, 4, 7, seed=any_seed(rng)), 4, 7)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(9)
+def test_other_classes(student, reference, rng):
+    """`size` and `class_names` are followed, and label i means `class_names[i]`."""
+    for names, size in [
+        (("dot", "diagonal", "vertical", "horizontal"), 11),
+        (("horizontal", "dot"), 6),
+    ]:
+        options = {"size": size, "seed": any_seed(rng), "class_names": names}
+        bundle = make(student, train_per_class=3, val_per_class=1, **options)
+        expect_contents(reference, bundle, 3, 1, names, size)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(11)
+def test_other_split(student, rng):
+    """With other sizes and seeds, the training set is shuffled and no image appears twice."""
+    expect_split(make(student, 17, 5, seed=any_seed(rng)))
+
+
+@pytest.mark.hidden
+@pytest.mark.share(14)
+def test_normal_noise(student, reference, rng):
+    """In both sets, every pixel has its own normal noise, and is then clipped."""
+    bundle = make(student, 20, 20, seed=any_seed(rng))
+    noise, inward = expect_noise(reference, bundle)
+    # Each of these shares is of some 7,000 independent trials, and may stray six standard errors
+    # or more: below 1e-8 each.
+    margin = 6.3 / np.sqrt(noise.size)
+    tail = np.mean(inward > 2 * NOISE)
+    expect(abs(tail - 0.02275) <= 0.15 * margin, "The noise does not follow a normal distribution.")
+    raised = (noise > 0) | (bundle.images == 1)
+    for axis in (1, 2):
+        differ = np.mean(np.diff(raised, axis=axis))
+        expect(abs(differ - 0.5) <= 0.55 * margin, "Neighbouring pixels share their noise.")
+    # Two of 120 images have the same 64 signs with a chance of 4e-16.
+    signs = {image.tobytes() for image in raised}
+    expect(len(signs) == len(raised), "Several images share their noise.")
+
+
+@pytest.mark.hidden
+@pytest.mark.share(8)
+def test_other_rolls(student, reference, rng):
+    """With other seeds, the patterns of every class move, and wrap around the edges."""
+    expect_rolled(reference, make(student, 9, 9, seed=any_seed(rng)))
+
+
+@pytest.mark.hidden
+@pytest.mark.share(9)
+def test_uniform_shifts(student, reference, rng):
+    """In both sets, the two shifts are independent, and each of −2…2 is equally likely."""
+    shifts = dot_shifts(student, reference, 160, 160, any_seed(rng))
+    # Two of the 25 pairs are missing from 320 draws with a chance of 300 · 0.92^320, or 8e-10.
+    pairs = {tuple(shift) for shift in shifts.tolist()}
+    expect(len(pairs) >= 24, "Some combinations of the two shifts never occur.")
+    # Each share is of 640 trials, and strays 5.5 standard errors with a chance below 2e-7.
+    for chosen, share, what in [
+        (np.abs(shifts) == 2, 0.4, "the share of shifts that are −2 or 2"),
+        (shifts > 0, 0.4, "the share of shifts that are 1 or 2"),
+        (shifts == 0, 0.2, "the share of shifts that are 0"),
+    ]:
+        expect_near(chosen.mean(), share, 5.5 * np.sqrt(share * (1 - share) / shifts.size), what)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(9)
+def test_other_seeds(student):
+    """Every seed, 0 included, has its own dataset, and the default seed is 7."""
+    with_7 = expect_seeded(student, 0, 7)
+    expect(np.array_equal(make(student, 3, 1).images, with_7.images), "The default seed is not 7.")

@@ -1,0 +1,157 @@
+"""Checks of `TinyCNN`. None of them calls `backward`."""
+
+import numpy as np
+import pytest
+
+from autograder.checks import expect, expect_array, expect_close, expect_equal, expect_parts
+
+from .inputs import whole_numbers
+from .layers import expect_forward, expect_harmless_forward
+from .networks import networks
+
+LAYER_NAMES = ("conv", "relu", "pool", "flatten", "dense")
+
+
+def clear_cases(student, reference, rng, count, num_classes=None):
+    """Return a student's network, images for it, and their classes, of which there are several."""
+    models, _, dense = networks(student, reference, rng, num_classes)
+    x = rng.normal(size=(2 * count, 1, 8, 8))
+    # Centred logits spread the images over the classes. The offset keeps every logit negative.
+    bias = dense.reference.bias - models.reference.forward(x).mean(axis=0) - 9
+    for layer in dense:
+        layer.bias = bias
+    ranked = np.sort(models.reference.forward(x), axis=1)
+    x = x[np.argsort(ranked[:, -1] - ranked[:, -2])[count:]]  # no near tie for rounding to decide
+    return models.student, x, models.reference.predict(x)
+
+
+def expect_classes(model, x, classes):
+    """Compare the predictions."""
+    got = expect_array(model.predict(x), classes.shape, "the predictions", integer=True)
+    expect_close(got, classes, "the predictions")
+
+
+def expect_accuracy(model, x, classes, wrong):
+    """Compare the accuracy when the first few labels disagree with the predictions."""
+    y = classes.copy()
+    y[:wrong] = (y[:wrong] + 1) % 3
+    expect_close(model.evaluate(x, y), 1 - wrong / len(y), "the accuracy")
+
+
+def expect_seeds(student, model, seed, classes):
+    """Compare the first weights with those of the student's own layers, made with the seeds."""
+    for name, layer, wanted in [
+        ("conv", student.Conv2D(1, 3, 3, seed=seed), "seed"),
+        ("dense", student.Dense(27, classes, seed=seed + 1), "seed + 1"),
+    ]:
+        weights = expect_array(layer.weights, what="a new layer's weights")
+        got = expect_array(getattr(model, name).weights, weights.shape, f"{name}.weights")
+        expect(np.array_equal(got, weights), f"{name} is not the layer that `{wanted}` gives.")
+
+
+@pytest.mark.share(6)
+def test_forward(student, reference, rng):
+    """`forward` runs the five layers in order, returns logits, and leaves its input unchanged."""
+    models, _, _ = networks(student, reference, rng)
+    expect_harmless_forward(student, models, rng.normal(size=(2, 1, 8, 8)))
+
+
+@pytest.mark.share(4)
+def test_predict(student, reference, rng):
+    """`predict` gives the index of each image's highest logit."""
+    expect_classes(*clear_cases(student, reference, rng, 4))
+
+
+@pytest.mark.share(4)
+def test_evaluate(student, reference, rng):
+    """`evaluate` gives the accuracy as a fraction: 3 right of 4 is 0.75."""
+    expect_accuracy(*clear_cases(student, reference, rng, 4), wrong=1)
+
+
+@pytest.mark.share(4)
+def test_layers(student):
+    """`layers` holds `conv`, `relu`, `pool`, `flatten` and `dense` themselves, in that order."""
+    model = student.TinyCNN()
+    for name, layer in zip(LAYER_NAMES, expect_parts(model.layers, *LAYER_NAMES), strict=True):
+        same = layer == getattr(model, name)
+        expect(same is True, f"`layers` does not hold the object `{name}` in its place.")
+    expect_array(model.conv.weights, (3, 1, 3, 3), "conv.weights")
+
+
+@pytest.mark.share(3)
+def test_seeds(student):
+    """`conv` is made with `seed`, and `dense` with `seed + 1`."""
+    expect_seeds(student, student.TinyCNN(seed=5), 5, 3)
+
+
+@pytest.mark.share(4)
+def test_parameter_count(student):
+    """`parameter_count` is 114 with three classes, and 142 with four."""
+    expect_equal(student.TinyCNN().parameter_count, 114, "parameter_count")
+    expect_equal(student.TinyCNN(num_classes=4).parameter_count, 142, "parameter_count")
+
+
+@pytest.mark.hidden
+@pytest.mark.share(22)
+def test_other_batches(student, reference, rng):
+    """The logits are right for other batches, even of one image."""
+    models, _, _ = networks(student, reference, rng)
+    expect_forward(models, rng.normal(size=(3, 1, 8, 8)))
+    expect_forward(models, rng.normal(size=(1, 1, 8, 8)))
+
+
+@pytest.mark.hidden
+@pytest.mark.share(12)
+def test_other_predictions(student, reference, rng):
+    """`predict` is right for other batches, even of one image."""
+    model, x, classes = clear_cases(student, reference, rng, 6)
+    expect_classes(model, x, classes)
+    expect_classes(model, x[:1], classes[:1])
+
+
+@pytest.mark.hidden
+@pytest.mark.share(12)
+def test_other_accuracies(student, reference, rng):
+    """`evaluate` is right for other batches and labels."""
+    model, x, classes = clear_cases(student, reference, rng, 7)
+    expect_accuracy(model, x, classes, wrong=3)
+    expect_accuracy(model, x[:1], classes[:1], wrong=0)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(8)
+def test_num_classes(student, reference, rng):
+    """The network has one logit for each of `num_classes` classes."""
+    models, _, _ = networks(student, reference, rng, 5)
+    expect_forward(models, rng.normal(size=(2, 1, 8, 8)))
+
+
+@pytest.mark.hidden
+@pytest.mark.share(5)
+def test_any_array(student, reference, rng):
+    """An integer array in Fortran order works, and the logits are those of its own layers."""
+    models, _, _ = networks(student, reference, rng)
+    student.TinyCNN(seed=1)  # another network shares no layer with this one
+    x = np.asfortranarray(whole_numbers(rng, (2, 1, 8, 8)))
+    expect_harmless_forward(student, models, x)
+    x = rng.normal(size=(1, 2, 4, 4))
+    for name in ("relu", "pool", "flatten"):
+        got, expected = (getattr(model, name).forward(x) for model in models)
+        expect_close(got, expected, f"the output of {name}")
+
+
+@pytest.mark.hidden
+@pytest.mark.share(9)
+def test_other_seeds(student):
+    """Other seeds reach the layers too, and the default seed is 42."""
+    expect_seeds(student, student.TinyCNN(), 42, 3)
+    expect_seeds(student, student.TinyCNN(0, 2), 0, 2)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(7)
+def test_other_parameter_counts(student, reference, rng):
+    """`parameter_count` follows the number of classes."""
+    classes = int(rng.integers(5, 12))
+    got, expected = (side.TinyCNN(num_classes=classes) for side in (student, reference))
+    expect_equal(got.parameter_count, expected.parameter_count, "parameter_count")

@@ -1,0 +1,90 @@
+"""Checks of `train_step`, on the student's own network.
+
+They compare the parameters after a step, since accuracy is no evidence of a right gradient. The
+images are random rather than from the dataset, whose clipped pixels sit on ReLU's kink.
+"""
+
+import numpy as np
+import pytest
+
+from autograder.checks import expect_close
+
+from .networks import networks
+
+
+def step(student, reference, rng, models, labels, learning_rate):
+    """Take one step on each side, and return the two losses."""
+    x = rng.normal(size=(len(labels), 1, 8, 8))
+    y = np.array(labels)
+    got = student.train_step(models.student, x, y, learning_rate)
+    return got, reference.train_step(models.reference, x, y, learning_rate)
+
+
+def expect_parameters(name, pair):
+    """Compare one layer's weights and bias."""
+    expect_close(pair.student.weights, pair.reference.weights, f"{name}.weights after the step")
+    expect_close(pair.student.bias, pair.reference.bias, f"{name}.bias after the step")
+
+
+@pytest.mark.share(5)
+def test_loss(student, reference, rng):
+    """`train_step` returns the loss from before the step."""
+    models, _, _ = networks(student, reference, rng)
+    expect_close(*step(student, reference, rng, models, [2, 0], 0.1), "the loss")
+
+
+@pytest.mark.share(14)
+@pytest.mark.parametrize("name", ["dense", "conv"])
+def test_update(student, reference, rng, name):
+    """The weights and bias of both layers move against their gradients."""
+    models, conv, dense = networks(student, reference, rng)
+    step(student, reference, rng, models, [1, 2], 0.1)
+    expect_parameters(name, conv if name == "conv" else dense)
+
+
+@pytest.mark.share(6)
+def test_second_step(student, reference, rng):
+    """A second step uses its own learning rate, and carries nothing over from the first."""
+    models, _, dense = networks(student, reference, rng)
+    step(student, reference, rng, models, [0], 0.1)
+    step(student, reference, rng, models, [2], 0.5)
+    expect_parameters("dense", dense)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(13)
+def test_other_loss(student, reference, rng):
+    """The loss from before the step is right for another batch."""
+    models, _, _ = networks(student, reference, rng)
+    expect_close(*step(student, reference, rng, models, [1, 1, 0], 0.3), "the loss")
+
+
+@pytest.mark.hidden
+@pytest.mark.share(42)
+@pytest.mark.parametrize("name", ["dense", "conv"])
+def test_other_update(student, reference, rng, name):
+    """Both layers move rightly for another batch."""
+    models, conv, dense = networks(student, reference, rng)
+    step(student, reference, rng, models, [0, 2, 2], 0.1)
+    expect_parameters(name, conv if name == "conv" else dense)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(14)
+def test_other_steps(student, reference, rng):
+    """Steps with other learning rates and batch sizes follow one another."""
+    models, conv, dense = networks(student, reference, rng)
+    step(student, reference, rng, models, [2, 1], 0.03)
+    step(student, reference, rng, models, [0], 2.0)
+    expect_parameters("dense", dense)
+    expect_parameters("conv", conv)
+
+
+@pytest.mark.hidden
+@pytest.mark.share(6)
+def test_four_classes(student, reference, rng):
+    """A network with four classes trains too."""
+    models, conv, dense = networks(student, reference, rng, 4)
+    expect_close(*step(student, reference, rng, models, [3, 1], 0.1), "the loss")
+    expect_parameters("dense", dense)
+    expect_parameters("conv", conv)
