@@ -1,7 +1,101 @@
 """What staff decide about lateness and dropped questions. Imports nothing of ours."""
 
-from msgspec import Struct
+import math
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct
+
+Percent = Annotated[float, Meta(ge=0, le=100)]
+WAIVED = "waived"
+_MINUTES_A_DAY = 24 * 60
+_FURTHEST_ZONES = (timezone(timedelta(hours=14)), timezone(timedelta(hours=-12)))
+
+
+class Lateness(Struct, frozen=True):
+    percent: float | None = 0  # None when what is known does not settle it
+    text: str = ""  # fit for the student
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):
+    due: str = ""
+    timezone: str = ""  # of every time that has no offset, the download's included
+    grace_minutes: Annotated[int, Meta(ge=0)] = 0
+    late_percent: Percent = 0
+    late_percent_per_day: Percent = 0
+    late_max_percent: Percent = 100
+    extensions: dict[str, str] = {}  # a student's own due date, or WAIVED
     dropped: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        try:
+            self._zone()
+        except (KeyError, ValueError, OSError):
+            raise ValueError(
+                f"timezone {self.timezone!r} is not a name such as 'Europe/Paris'"
+            ) from None
+        if self.due:
+            self._deadline(self.due)
+        elif self.late_percent_per_day:
+            raise ValueError("late_percent_per_day needs a `due` date to count the days from")
+        for date in set(self.extensions.values()) - {WAIVED}:
+            self._deadline(date)
+
+    @property
+    def penalises(self) -> bool:
+        return self._percent(math.inf) > 0
+
+    def lateness(self, at: datetime | None, flag: bool | None, extension: str = "") -> Lateness:
+        """Judge a submission by its time or, failing that, by the LMS's late flag."""
+        if extension == WAIVED:
+            return Lateness(0, "lateness waived")
+        due = extension or self.due
+        if at and due:
+            zones = [at.tzinfo] if at.tzinfo else [self._zone()] if self.timezone else None
+            # Without an offset, a time in the hour that the clocks repeat has two readings.
+            readings = [
+                at.replace(tzinfo=zone, fold=fold).astimezone(UTC) - self._deadline(due)
+                for zone in zones or _FURTHEST_ZONES
+                for fold in (0, 1)
+            ]
+            least, most = (pick(readings) // timedelta(minutes=1) for pick in (min, max))
+            if self._percent(least) != self._percent(most):
+                return Lateness(None, f"handed in at {at:%Y-%m-%d %H:%M}, time zone unknown")
+            if most <= 0:
+                return Lateness(0, "on time, with an extension" if extension else "on time")
+            text = "late" if least > 0 else "possibly late"
+            return Lateness(self._percent(most), _span(most) if least == most else text)
+        if not flag:
+            return Lateness(0, "" if flag is None else "on time")
+        if extension and self.penalises:
+            return Lateness(None, "flagged late, with no time to hold against the extension")
+        if self._percent(1) != self._percent(math.inf):
+            return Lateness(None, "flagged late, with no time to say by how much")
+        return Lateness(self._percent(1), "flagged late")
+
+    def _percent(self, minutes: float) -> float:
+        if minutes <= self.grace_minutes:
+            return 0
+        days = math.ceil(min(minutes / _MINUTES_A_DAY, 1e9))
+        return min(self.late_percent + days * self.late_percent_per_day, self.late_max_percent)
+
+    def _zone(self) -> tzinfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+    def _deadline(self, text: str) -> datetime:
+        whole_day = re.fullmatch(r"\d{4}-?\d\d-?\d\d", text)
+        try:
+            moment = datetime.fromisoformat(f"{text} 23:59" if whole_day else text)
+        except ValueError:
+            raise ValueError(f"{text!r} is not a date such as '2027-02-15 23:59'") from None
+        if not (moment.tzinfo or self.timezone):
+            raise ValueError(f"{text!r} has no time zone: set `timezone`, or add an offset")
+        return moment.replace(tzinfo=moment.tzinfo or self._zone()).astimezone(UTC)
+
+
+def _span(minutes: int) -> str:
+    days, rest = divmod(minutes, _MINUTES_A_DAY)
+    parts = zip((days, *divmod(rest, 60)), ("d", "h", "min"), strict=True)
+    return " ".join(f"{count} {unit}" for count, unit in parts if count) + " late"

@@ -1,0 +1,106 @@
+"""The whole class as it stands: who gets which grade. Imports the store, the rows and rosters."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..intake.matching import match
+from ..intake.roster import Roster
+from ..intake.submission import Member, Submission
+from ..results import Status
+from .concerns import Concern, Kind
+from .records import Entry, Item, Setup, stamp
+from .rows import Row, score
+from .store import Gradebook
+
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # to Windows
+_UNSAFE = re.compile(r'[<>:"/\\|?*~]|^[. ]')  # "~" is kept for the names that we alter
+_NAME_BYTES = 120
+
+
+class Standing(Struct, frozen=True):
+    setup: Setup
+    rows: list[Row]
+    concerns: dict[Kind, list[Concern]]  # most pressing first
+    left_out: list[Entry]
+
+
+def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
+    with book.transaction(write=False):
+        setup, entries, roster = book.setup, book.entries(), roster or book.roster
+    left_out = [entry for entry in entries if entry.said(Item.LEFT_OUT)]
+    entries = [entry for entry in entries if not entry.said(Item.LEFT_OUT)]
+    matching = match([identity(entry) for entry in entries], roster) if roster else None
+    extensions = {key.casefold(): date for key, date in setup.policy.extensions.items()}
+    rows: list[Row] = []
+    known: set[str] = set()
+
+    for entry in entries:
+        given = identity(entry)
+        people = [(m.id or m.email or m.name, m.name) for m in given.members]
+        if matching and (owners := matching.owners.get(given.student)):
+            people = [(person.key, person.name) for person in owners]
+        for key, name in people or [(given.student, given.name)]:
+            ids = [key.casefold(), given.student.casefold()]
+            known.update(ids)
+            extension = next((extensions[i] for i in ids if i in extensions), "")
+            row = score(setup, entry, key if len(people) > 1 else given.student, name, extension)
+            row.person = key
+            if matching and given.student in matching.problems:
+                row.flag(Kind.UNMATCHED, matching.problems[given.student])
+            rows.append(row)
+    for person in matching.missing if matching else ():
+        known.add(person.key.casefold())
+        rows.append(Row(person.key, person.name, Status.MISSING))
+        rows[-1].flag(Kind.MISSING)
+
+    _tell_apart(rows)
+    rows.sort(key=lambda row: (row.student.casefold(), row.student))
+    _name_pages(rows)
+    found = [concern for row in rows for concern in row.concerns]
+    found += [Concern(Kind.EXTENSION, key) for key in extensions if key not in known]
+    found += [
+        Concern(Kind.LEFT_OUT, e.submission.student, e.marks[Item.LEFT_OUT].reason)
+        for e in left_out
+    ]
+    grouped = {kind: [c for c in found if c.kind is kind] for kind in Kind}
+    return Standing(setup, rows, {kind: some for kind, some in grouped.items() if some}, left_out)
+
+
+def identity(entry: Entry, owner: str = "") -> Submission:
+    """The submission as a roster should see it, once staff have said whose it is."""
+    owners = [key.strip() for key in (owner or entry.said(Item.OWNER)).split(",") if key.strip()]
+    if not owners:
+        return entry.submission
+    members = tuple(Member(key, "", "") for key in owners)
+    return replace(entry.submission, lms="", name="", group="", members=members)
+
+
+def _tell_apart(rows: list[Row]) -> None:
+    """Someone in two groups has two rows, and `student` must still name one row."""
+    counts = Counter(row.student for row in rows)
+    for row in rows:
+        if counts[row.student] > 1 and row.entry:
+            row.flag(Kind.UNMATCHED, f"{row.student} has more than one row")
+            if row.student != row.entry.submission.student:
+                row.student += f" ({row.entry.submission.student})"
+
+
+def _name_pages(rows: list[Row]) -> None:
+    """Name each page after its student, with a hash wherever that is unsafe or could collide."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFKD", text.upper()).casefold()
+
+    counts = Counter(folded(row.student) for row in rows)
+    for row in rows:
+        name = "".join(c if c.isprintable() else "_" for c in _UNSAFE.sub("_", row.student))
+        name = name.encode()[:_NAME_BYTES].decode(errors="ignore")
+        if _DEVICE.match(name) or not name:
+            name = "_" + name
+        if name != row.student or counts[folded(name)] > 1:
+            name += "~" + stamp(row.student, row.entry and row.entry.number)[:10]
+        row.page = "" if row.stale else f"feedback/{name}.html"

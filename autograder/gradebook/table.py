@@ -1,0 +1,40 @@
+"""Write grades.csv. Imports the rows that it shows."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from ..results import DIGITS
+from .records import Setup
+from .rows import Row
+from .spreadsheet import as_text
+
+_BEFORE = ("student", "name", "status")
+_SCORES = ("raw", "total", "maximum", "penalty", "final")
+_AFTER = ("unmarked", "lateness", "group", "cause", "attention", "feedback")
+COLUMNS = frozenset(_BEFORE + _SCORES + _AFTER)
+
+
+def figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.{DIGITS}f}".rstrip("0").rstrip(".")
+
+
+def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
+    ids = [question.id for question in setup.questions]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*_BEFORE, *ids, *_SCORES, *_AFTER])
+    for row in rows:
+        source = row.entry.submission.student if row.entry else row.student
+        group = source if source != row.student else ""
+        attention = "; ".join(dict.fromkeys(concern.kind.title for concern in row.concerns))
+        after = " ".join(row.unmarked), row.lateness.text, group, row.cause, attention, row.page
+        writer.writerow(
+            [
+                *map(as_text, (row.student, row.name, row.status)),
+                *(figure(row.scores.get(key)) for key in ids),
+                *(figure(getattr(row, column)) for column in _SCORES),
+                *map(as_text, after),
+            ]
+        )
+    return text.getvalue()

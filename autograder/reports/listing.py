@@ -1,0 +1,49 @@
+"""A student's cells and helper files, laid out for staff to read. Imports only `work`."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ..work import Work
+
+_MOST_CHARACTERS = 300_000  # on one page; the plain-text view has no limit
+_MOST_PARTS = 1_000
+
+
+class Part(Struct, frozen=True):
+    label: str  # as a result's places name it
+    code: bool
+    source: str
+    provided: bool  # the same as in the blank notebook
+
+    @property
+    def gutter(self) -> str:
+        return "\n".join(map(str, range(1, self.source.count("\n") + 2)))
+
+
+def parts(work: Work, template: frozenset[str] = frozenset()) -> Iterator[Part]:
+    for number, cell in enumerate(work.cells, 1):
+        provided = cell.source.strip() in template
+        yield Part(f"cell {number}", cell.kind == "code", cell.source, provided)
+    for path, source in work.helpers.items():
+        yield Part(path, True, source, False)
+
+
+def listing(work: Work | None, template: frozenset[str]) -> tuple[list[Part], bool]:
+    """As much as fits on a page, and whether anything was left off."""
+    shown: list[Part] = []
+    room = _MOST_CHARACTERS
+    for part in parts(work, template) if work else ():
+        if len(part.source) > room or len(shown) == _MOST_PARTS:
+            return [*shown, Part(part.label, part.code, part.source[:room], False)], True
+        shown.append(part)
+        room -= len(part.source)
+    return shown, False
+
+
+def defining(shown: list[Part], name: str) -> int | None:
+    """The position of the last part that seems to define `name`."""
+    pattern = re.compile(rf"^(?:(?:def|class) +{name}\b|{name} *[:=])", re.MULTILINE)
+    found = [i for i, part in enumerate(shown) if part.code and pattern.search(part.source)]
+    return found[-1] if found else None

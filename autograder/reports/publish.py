@@ -1,0 +1,82 @@
+"""Bring the files under OUT into line with the gradebook. Imports the renderers when it must."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+from ..errors import UserError
+from ..gradebook.locks import locked
+from ..gradebook.records import stamp
+from ..gradebook.rows import Row
+from ..gradebook.standing import Standing, standing
+from ..gradebook.store import Gradebook
+from ..gradebook.table import grades_csv
+
+REPORT = "report.html"
+GRADES = "grades.csv"
+
+
+def publish(book: Gradebook) -> Standing:
+    """Write grades.csv and each page that is absent or would now read differently."""
+    try:
+        # Reading happens inside the lock, so an older state never overwrites a newer one.
+        with locked(book.out / ".publish.lock"):
+            now = standing(book)
+            _replace(book.out, GRADES, grades_csv(now.setup, now.rows))
+            _write_pages(book, now)
+            return now
+    except OSError as error:
+        raise UserError(
+            f"The gradebook is saved, but the files in {book.out} could not be updated: {error}. "
+            "Put that right, and run the command again."
+        ) from None
+
+
+def _write_pages(book: Gradebook, now: Standing) -> None:
+    common = stamp(now.setup, _design())
+    rows = {row.page: row for row in now.rows if row.page}
+    wanted = {page: stamp(common, _shown(row)) for page, row in rows.items()}
+    concerns = [(kind.name, c.student, c.text) for kind, some in now.concerns.items() for c in some]
+    wanted[REPORT] = stamp(common, wanted, concerns)
+    (book.out / "feedback").mkdir(exist_ok=True)
+    present = {f"feedback/{name}" for name in os.listdir(book.out / "feedback")}
+    present.update(os.listdir(book.out))
+    written = book.pages()
+    gone = written.keys() - wanted.keys()
+    due = {page: new for page, new in wanted.items() if written.get(page) != new}
+    due |= {page: wanted[page] for page in wanted.keys() - present}
+    if not (due or gone):
+        return
+    from .feedback import feedback_page
+    from .report import report_page
+
+    # Until the pages are written, a killed run must leave no record that calls them current.
+    book.keep_pages(dict.fromkeys([*due, *gone], ""))
+    for page in gone:
+        (book.out / page).unlink(missing_ok=True)
+    for page in due:
+        if page == REPORT:
+            _replace(book.out, page, report_page(now))
+        else:
+            _replace(book.out, page, feedback_page(book, now.setup, rows[page]))
+    book.keep_pages(due, removed=gone)
+
+
+def _shown(row: Row) -> object:
+    """All that a student's page depends on, besides the assignment."""
+    return row.student, row.name, row.lateness, row.entry and (row.entry.summary, row.entry.marks)
+
+
+@cache
+def _design() -> str:
+    package = Path(__file__).parents[1]
+    patterns = "reports/*.py", "reports/templates/*", "reports/static/*", "gradebook/rows.py"
+    files = sorted(path for pattern in patterns for path in package.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def _replace(out: Path, name: str, text: str) -> None:
+    partial = out / ".partial"
+    partial.write_bytes(text.encode())
+    partial.replace(out / name)
