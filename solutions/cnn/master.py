@@ -26,7 +26,7 @@
 #
 # 1. Read a question and follow its worked example on paper.
 # 2. In the code cell, replace each `raise NotImplementedError` or `...` by your own code. Keep the
-#    names and the arguments as they are. **Run the cell**, and run it again after every edit.
+#    names, the arguments and their defaults as they are. **Run the cell**, and again after every edit.
 # 3. Run the `grader.check` cell below it. When a check fails, it shows the call that it made and the
 #    first thing that was wrong. If it recognises the mistake, it adds a hint.
 # 4. Run the figure, if there is one. Figures are drawn from *your* code, so they show your mistakes
@@ -55,29 +55,29 @@
 # | `OH`, `OW` | rows and columns of the output | $i$, $j$, or `oh`, `ow` |
 # | `FH`, `FW` | rows and columns of a filter | $u$, $v$, or `fh`, `fw` |
 # | `F` | filters, which are the channels of the output | $f$ |
-# | `K` | classes | $k$ |
+# | `K` | classes | $q$ |
 #
 # **What your code must do**
 #
 # - Every `forward`, as well as `im2col` and `softmax`, leaves its argument unchanged. A `backward` may
 #   overwrite its `d_output`.
 # - Forward passes and `im2col` accept arrays of integers as well as floats, and the result is not
-#   rounded for them. They accept any memory layout, such as a transposed array or a slice with a step.
-#   Backward passes are graded on floats only.
+#   rounded for them. Backward passes are graded on floats only.
+# - An array may come in any memory layout: it may be transposed, say, or a slice with a step.
 # - Inputs may be huge, tiny or negative. A result is right if each value is within
 #   $2 \times 10^{-5} \cdot \max(1, m)$ of the expected one, where $m$ is the largest magnitude in the
 #   expected result.
 # - A gradient has the same shape as the thing that it belongs to.
-# - The `seed` decides a layer's weights: the same seed gives the same weights, and another seed gives
-#   others. They need not be the same numbers as ours. Random results are judged by their properties,
+# - The `seed` decides a layer's weights: the same seed, even 0, gives the same weights, and another seed
+#   gives others. They need not be the same as ours. Random results are judged by their properties,
 #   such as their spread, and right code fails such a check less than once in a million tries.
 # - A layer computes with the `weights` and `bias` that it has *now*. The checks assign their own to
 #   those attributes, and training changes them, so keep no copy from `__init__`.
-# - A layer can be called again and again, with a different batch size each time. `backward` belongs to
-#   the latest `forward` of the same layer.
+# - A layer can be called again and again, with another batch size or image size. `backward` belongs to
+#   the latest `forward` of the same layer, whatever other layers have done since.
 # - A function depends on its arguments, and not on variables left over from your experiments.
 #
-# **What is up to you.** Loops are fine everywhere but in the question `vectorized`. So are `tensordot`,
+# **What is up to you.** Loops cost no points outside the question `vectorized`. You may use `tensordot`,
 # `einsum`, strided views, the FFT and `float32` arithmetic. Results may be read-only or non-contiguous,
 # a number may be a Python or a NumPy scalar, and a list may stand in for a tuple. Use helper functions,
 # base classes, private attributes of any name, debugging `print`s and either of NumPy's random APIs as
@@ -119,7 +119,7 @@ import numpy as np
 # called a *feature map*, since it shows where the kernel's feature is in the image.
 #
 # We call this operation *convolution*, as everyone in deep learning does. In signal processing its name
-# is cross-correlation, and a convolution turns the kernel upside down first. **In this notebook the
+# is cross-correlation, and a convolution rotates the kernel by half a turn first. **In this notebook the
 # kernel is never flipped.**
 
 # %% [markdown] question="output_size" points=2 names=["conv_output_size"]
@@ -131,17 +131,17 @@ import numpy as np
 # - The **padding** $p$ is the width of a border of zeros put on *every* side of the image. Without it,
 #   each convolution shrinks the image, and pixels at the edge are seen by few windows.
 #
-# Look along one axis of length $L$, with a kernel of length $k$. Padded, the axis is $L + 2p$ long. The
-# first window starts at 0, which leaves $L + 2p - k$ pixels of room to move in. Only whole steps count,
+# Look along one axis, say the height $H$, with a kernel of length $k$. Padded, it is $H + 2p$ long. The
+# first window starts at 0, which leaves $H + 2p - k$ pixels of room to move in. Only whole steps count,
 # so pixels left over at the far end are dropped. The first position and those steps make
 #
 # $$
-# \text{output size} = \left\lfloor \frac{L + 2p - k}{s} \right\rfloor + 1 ,
+# \text{output size} = \left\lfloor \frac{H + 2p - k}{s} \right\rfloor + 1 ,
 # $$
 #
 # where $\lfloor \cdot \rfloor$ rounds down.
 #
-# | $L$ | $k$ | $s$ | $p$ | Windows start at | Output size |
+# | $H$ | $k$ | $s$ | $p$ | Windows start at | Output size |
 # |---|---|---|---|---|---|
 # | 7 | 3 | 2 | 0 | 0, 2, 4 | 3 |
 # | 8 | 3 | 2 | 0 | 0, 2, 4, and the last pixel is dropped | 3 |
@@ -208,7 +208,7 @@ figures.why_padding()
 # padded input,
 #
 # $$
-# \text{col}\big[\,(n, i, j),\ (c, u, v)\,\big] = \tilde{x}[\,n,\ c,\ i s + u,\ j s + v\,] .
+# \text{col}\big[\,(n, i, j),\ (c, u, v)\,\big] = \tilde{x}[\,n,\ c,\ i \cdot s + u,\ j \cdot s + v\,] .
 # $$
 #
 # A group such as $(n, i, j)$ stands for one index that counts like the digits of a number, with the last
@@ -222,7 +222,8 @@ figures.why_padding()
 # - Columns are in `(c, fh, fw)` order: the first channel's part of the patch, row by row, then the next
 #   channel's.
 # - Padding is zeros, on both sides of the height and width axes and on no other axis.
-# - The window need not be square. Pixels that the stride leaves over are dropped, as before.
+# - The window need not be square. Any stride and padding may be asked for, even ones larger than the
+#   window. Pixels that the stride leaves over are dropped, as before.
 #
 # **NumPy you may want.** `np.pad` takes a pair of widths for each axis. `reshape` never reorders
 # elements: it reads them in C order and cuts the sequence differently. `transpose` does reorder, by
@@ -448,7 +449,7 @@ figures.overlaps()
 # one channel of the output:
 #
 # $$
-# y[n, f, i, j] = b[f] + \sum_{c} \sum_{u} \sum_{v} W[f, c, u, v] \ \tilde{x}[\,n,\ c,\ i s + u,\ j s + v\,] .
+# y[n, f, i, j] = b[f] + \sum_{c} \sum_{u} \sum_{v} W[f, c, u, v] \ \tilde{x}[\,n,\ c,\ i \cdot s + u,\ j \cdot s + v\,] .
 # $$
 #
 # Give the hand example a second channel $\begin{bmatrix} 0 & 1 & 0 \\ 2 & 0 & 1 \end{bmatrix}$, for which
@@ -469,7 +470,7 @@ figures.overlaps()
 # give the right shape with the numbers in the wrong places.
 #
 # **Where the weights start.** Filters that start out equal would all look for the same thing, so we draw
-# them at random. Their size matters too. An output is a sum of $C k^2$ products, a number called the
+# them at random. Their size matters too. With $k \times k$ filters an output is a sum of $C k^2$ products, a number called the
 # *fan-in*, and its variance grows in proportion. Weights with a variance of $1 / \text{fan-in}$ would
 # cancel that growth. We double it, because ReLU, in Part 4, zeroes about half of the values. This is
 # *He initialisation*:
@@ -484,7 +485,8 @@ figures.overlaps()
 #   distribution with mean 0 and the standard deviation above, and `seed` decides it. Look up
 #   `np.random.default_rng` and its method `normal`.
 # - `bias` has shape `(out_channels,)` and starts at zero.
-# - `parameter_count` is a property, read without brackets: the number of weights and biases, as an integer.
+# - Weights and biases together are the layer's *parameters*. `parameter_count` is a property, read without
+#   brackets, that gives their number as an integer.
 # - `forward` returns shape `(N, out_channels, OH, OW)`, using the layer's `stride` and `pad`.
 
 
@@ -599,7 +601,7 @@ figures.hand_example()
 # **A weight** fed the same outputs, each time multiplied by the pixel under it:
 #
 # $$
-# dW[f, c, u, v] = \sum_{n, i, j} dy[n, f, i, j] \ \tilde{x}[\,n,\ c,\ i s + u,\ j s + v\,] .
+# dW[f, c, u, v] = \sum_{n, i, j} dy[n, f, i, j] \ \tilde{x}[\,n,\ c,\ i \cdot s + u,\ j \cdot s + v\,] .
 # $$
 #
 # **A pixel** fed every window that covered it, through every filter, multiplied by the weight on top of
@@ -607,7 +609,7 @@ figures.hand_example()
 # from zeros, for all $n, f, i, j, c, u, v$:
 #
 # $$
-# d\tilde{x}[\,n,\ c,\ i s + u,\ j s + v\,] \mathrel{+}= dy[n, f, i, j] \ W[f, c, u, v] .
+# d\tilde{x}[\,n,\ c,\ i \cdot s + u,\ j \cdot s + v\,] \mathrel{+}= dy[n, f, i, j] \ W[f, c, u, v] .
 # $$
 #
 # In the hand example, suppose that $dy = \begin{bmatrix} 1 & 2 \end{bmatrix}$. Then $db = 1 + 2 = 3$, and
@@ -686,7 +688,7 @@ figures.gradient_check()
 # **Write `ReLU`.**
 #
 # - Both methods work on arrays of any shape, and keep that shape.
-# - At exactly $x = 0$ there is no derivative. What you return there is not graded.
+# - At exactly $x = 0$ there is no derivative. What `backward` returns there is not graded.
 
 
 # %%
@@ -738,7 +740,7 @@ figures.feature_maps()
 # response:
 #
 # $$
-# y[n, c, i, j] = \max_{0 \le u, v < p} x[\,n,\ c,\ i p + u,\ j p + v\,] .
+# y[n, c, i, j] = \max_{0 \le u, v < p} x[\,n,\ c,\ i \cdot p + u,\ j \cdot p + v\,] .
 # $$
 #
 # A nudge to the winner of a window moves the output by just as much, and a nudge to any other pixel does
@@ -842,7 +844,7 @@ figures.max_pooling()
 # the window, where max pooling tells whether it is there at all.
 #
 # $$
-# y[n, c, i, j] = \frac{1}{p^2} \sum_{0 \le u, v < p} x[\,n,\ c,\ i p + u,\ j p + v\,] .
+# y[n, c, i, j] = \frac{1}{p^2} \sum_{0 \le u, v < p} x[\,n,\ c,\ i \cdot p + u,\ j \cdot p + v\,] .
 # $$
 #
 # Every pixel of a window enters the output with the same factor, so each gets an equal share of the
@@ -1094,7 +1096,7 @@ class Dense:
 # dividing by the total makes them add up to 1:
 #
 # $$
-# P[k] = \frac{e^{z[k]}}{\sum_{m} e^{z[m]}} .
+# P[q] = \frac{e^{z[q]}}{\sum_{m} e^{z[m]}} .
 # $$
 #
 # The logits $(0,\ \ln 2,\ \ln 5)$ have the exponentials $(1, 2, 5)$, and so the probabilities
@@ -1105,7 +1107,7 @@ class Dense:
 # matter. Subtract any number $a$ from a whole row, and the factor $e^{-a}$ cancels:
 #
 # $$
-# \frac{e^{z[k] - a}}{\sum_m e^{z[m] - a}} = \frac{e^{-a} \, e^{z[k]}}{e^{-a} \sum_m e^{z[m]}} = P[k] .
+# \frac{e^{z[q] - a}}{\sum_m e^{z[m] - a}} = \frac{e^{-a} \, e^{z[q]}}{e^{-a} \sum_m e^{z[m]}} = P[q] .
 # $$
 #
 # Which $a$ makes sure that no exponential in the row is above 1, and that their sum is at least 1?
@@ -1151,12 +1153,12 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 # $$
 #
 # Backpropagation starts here. For one row, the formula for softmax gives
-# $-\ln P[t] = \ln \sum_m e^{z[m]} - z[t]$. The derivative of the first term with respect to $z[k]$ is
-# $e^{z[k]} / \sum_m e^{z[m]}$, which is $P[k]$. That of the second is $-1$ for the right class and 0 for
+# $-\ln P[t] = \ln \sum_m e^{z[m]} - z[t]$. The derivative of the first term with respect to $z[q]$ is
+# $e^{z[q]} / \sum_m e^{z[m]}$, which is $P[q]$. That of the second is $-1$ for the right class and 0 for
 # the others. With the factor from the mean,
 #
 # $$
-# dz[n, k] = \frac{1}{N} \begin{cases} P[n, k] - 1 & \text{if } k = t_n \\ P[n, k] & \text{otherwise.} \end{cases}
+# dz[n, q] = \frac{1}{N} \begin{cases} P[n, q] - 1 & \text{if } q = t_n \\ P[n, q] & \text{otherwise.} \end{cases}
 # $$
 #
 # Take a batch of two rows that both have the probabilities $(\tfrac18, \tfrac28, \tfrac58)$, with the
@@ -1175,7 +1177,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 #   gradient does not overwrite the probabilities.
 # - `loss` is one number: the **mean** over the batch, with the natural logarithm.
 # - `d_logits` includes the factor $1/N$. That is why the layers sum over the batch, and do not divide again.
-# - The loss stays finite on a hopeless prediction, where the probability of the right class rounds to 0.
+# - The loss is large but finite on a hopeless prediction, where the probability of the right class rounds to 0.
 #   You may raise probabilities below $10^{-12}$ to $10^{-12}$ before taking the logarithm. Or you may use the
 #   "log-sum-exp" form $\ln \sum_m e^{z[m]} - z[t]$ on shifted logits. Both are right.
 
@@ -1460,6 +1462,9 @@ class TinyCNN:
         # END SOLUTION
 
 
+# %% [markdown]
+# This table follows one image through your network.
+
 # %%
 figures.layer_table()
 
@@ -1524,10 +1529,10 @@ def train_step(model: "TinyCNN", x: np.ndarray, y: np.ndarray, learning_rate: fl
 
 # %% [markdown]
 # The next cell calls your `train_step` on shuffled batches of 16, with a learning rate of 0.1. One pass
-# through the training set is an *epoch*, and it makes 30 of them. That takes about a second, or up to a
-# minute if your layers loop over pixels.
+# through the training set is an *epoch*, and it makes 30 of them. That takes about a second, or much
+# longer if your layers loop over pixels.
 #
-# Expect the validation accuracy to end above 90%. A good accuracy does not prove that your gradients are
+# With nearly every seed, the validation accuracy ends at 90% or more. A good accuracy does not prove that your gradients are
 # right, though: this task is easy enough to learn with some wrong ones. Trust the checks.
 
 # %%
