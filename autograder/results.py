@@ -94,6 +94,10 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     fix_first: tuple[str, ...] = ()  # earlier failed questions whose code this one uses
     retried_with: tuple[str, ...] = ()  # names for which the reference stood in, to earn `earned`
 
+    @property
+    def passed(self) -> bool:
+        return self.earned is not None and all(c.outcome is Outcome.PASSED for c in self.checks)
+
 
 class Problem(Struct, frozen=True):
     """A top-level statement or cell that failed or was skipped. Fit for the student to see."""

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from ..limits import Limits
+
 
 class RubricItem(Struct, frozen=True):
     points: float
@@ -20,6 +22,16 @@ class Question(Struct, frozen=True, omit_defaults=True):
     @property
     def written(self) -> bool:
         return not self.names
+
+
+class Rules(Struct, frozen=True):
+    """How a notebook is run."""
+
+    names: frozenset[str]  # every graded name
+    stubs: tuple[str, ...]  # modules and objects that only check or draw
+    forbidden: tuple[str, ...]
+    seed: int  # for the student's own randomness
+    limits: Limits
 
 
 class Scale(Struct, frozen=True):

@@ -1,0 +1,135 @@
+"""Find a course, and load one of its assignments."""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+
+from ..errors import UserError
+from ..intake.expected import Expected
+from .config import FILENAME, AssignmentSettings, config_for, read_config
+from .master import FIGURES, Master
+from .model import Rules, Scale
+from .template import RUNTIME, notebook_cells
+
+ENGINE = Path(__file__).resolve().parents[1]
+DISTRIBUTION = "notebook-autograder"
+_OUTPUT_ONLY = {"cli", "gradebook", "reports", "publish", "student", "policy.py"}
+
+
+class Assignment:
+    def __init__(
+        self, root: Path, name: str, *, config_file: Path | None = None, seed: int | None = None
+    ) -> None:
+        self.root = root
+        self.name = name
+        self.solutions = root / "solutions" / name
+        self.checks = root / "tests" / name
+        self.config_file = config_file or root / FILENAME
+        config = read_config(self.config_file)
+        for unknown in config.ours.assignments.keys() - set(assignment_names(root)):
+            raise UserError(f"{self.config_file}: `assignments` names `{unknown}`, which is absent")
+        settings = config.ours.assignments.get(name) or AssignmentSettings()
+        self.seed = (config.seed or 0) if seed is None else seed
+        self.show_hidden = config.show_hidden
+        self.scale = Scale(config.points_possible, config.score_threshold)
+        self.limits = config.ours.limits
+        self.policy = settings.policy
+        self.forbidden = settings.forbidden_imports
+        self.master = Master(self.solutions / "master.py")
+        self.title = self.master.title
+        self.questions = self.master.questions
+        self.names = self.master.names
+        self.template = notebook_cells(self.master, self.forbidden, solved=False)
+        self.provided_files = dict(files_under(self.solutions / "provided"))
+        beside = {path.partition("/")[0] for path in self.provided_files}
+        self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
+        stubs = ("grader", FIGURES, RUNTIME, f"{RUNTIME}.student", f"{RUNTIME}.student.grader")
+        self.rules = Rules(self.names, stubs, self.forbidden, self.seed, self.limits)
+        self.expected = Expected(self.names, self.template, self.provided)
+
+    def files(self) -> dict[str, bytes]:
+        """A course that holds this assignment alone, by path from the course's root."""
+        config = config_for(self.config_file, self.name)
+        return {FILENAME: config, **self._sources()}
+
+    def _sources(self) -> dict[str, bytes]:
+        return {
+            f"{folder.relative_to(self.root).as_posix()}/{path}": data
+            for folder in (self.solutions, self.checks)
+            for path, data in files_under(folder)
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything, other than the submission, that a result can depend on."""
+        course = {path: data for path, data in self._sources().items() if "/styles/" not in path}
+        versions = (sys.version_info[:2], metadata.version("numpy"))
+        inputs = (course, engine_digest(), versions, self.seed, self.limits, self.forbidden)
+        return hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()
+
+
+def engine_digest() -> str:
+    grading = [f for f in files_under(ENGINE) if f[0].partition("/")[0] not in _OUTPUT_ONLY]
+    return hashlib.sha256(msgspec.msgpack.encode(grading)).hexdigest()
+
+
+def files_under(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file's POSIX path from `folder`, and its content; caches and dot files left out."""
+    for path in sorted(folder.rglob("*")):
+        relative = path.relative_to(folder)
+        hidden = any(part.startswith((".", "__pycache__")) for part in relative.parts)
+        if not hidden and path.is_file():
+            yield relative.as_posix(), path.read_bytes()
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def bundled_courses() -> Iterator[Path]:
+    """The checkout, if the engine runs from one, then the copy that was installed with it."""
+    if (ENGINE.parent / FILENAME).is_file():
+        yield ENGINE.parent
+    for distribution in metadata.distributions(name=DISTRIBUTION):
+        for file in distribution.files or ():
+            if file.name == FILENAME:
+                yield Path(str(file.locate())).resolve().parent
+
+
+def find_course(course: Path | None) -> Path:
+    if course is None and not Path(FILENAME).is_file():
+        course = next(bundled_courses(), None)
+    root = (course or Path()).resolve()
+    if not (root / FILENAME).is_file():
+        raise UserError(f"{root} is not a course: it has no {FILENAME}. See `autograder init`.")
+    return root
+
+
+def assignment_names(root: Path) -> list[str]:
+    return sorted(path.parent.name for path in root.glob("solutions/*/master.py"))
+
+
+def load_assignments(course: Path | None, name: str | None) -> list[Assignment]:
+    """The assignment called `name`, or all of them."""
+    root = find_course(course)
+    names = assignment_names(root)
+    if not names:
+        raise UserError(f"{root} has no solutions/NAME/master.py. See `autograder new`.")
+    if name is not None and name not in names:
+        raise UserError(f"{root} has no assignment `{name}`. It has: {', '.join(names)}.")
+    return [Assignment(root, each) for each in names if name in (each, None)]
+
+
+def load_assignment(course: Path | None, name: str | None) -> Assignment:
+    first, *others = load_assignments(course, name)
+    if others:
+        names = ", ".join(assignment_names(first.root))
+        raise UserError(f"This course has several assignments. Choose with --assignment: {names}.")
+    return first

@@ -1,0 +1,124 @@
+"""Read a master: the teaching text, questions and reference solutions of one assignment."""
+
+import json
+import math
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..errors import UserError
+from ..names import excerpt, reached, statements_of
+from ..percent import split_percent
+from ..work import Cell
+from .model import Question, RubricItem
+
+FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
+_HEADING = re.compile(r"#+ +(.+)")
+_RUBRIC_ITEM = re.compile(r"^- \((\d+(?:\.\d+)?)\) +(.+(?:\n +\S.*)*)\n?", re.MULTILINE)
+_FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))$", re.MULTILINE)
+# Outputs have columns of these names beside those of the questions.
+_RESERVED_IDS = {"student", "status", "total", "name", "cause", "penalty", "final"}
+
+
+class Tags(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `key=value` pairs on a cell's marker line."""
+
+    question: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*$")] | None = None
+    points: Annotated[float, Meta(gt=0)] | None = None
+    names: tuple[str, ...] = ()
+    model_answer: str | None = None
+
+
+class MasterCell(Struct, frozen=True):
+    line: int  # of the marker
+    tags: Tags
+    cell: Cell
+
+
+class Master:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except (OSError, ValueError) as error:
+            raise UserError(f"{path}: {error}") from error
+        self.cells = [
+            MasterCell(line - 1, self._tags(line - 1, marker), cell)
+            for line, marker, cell in split_percent(text)
+        ]
+        # Lines are blanked, not removed, so that an error in the reference has its true line.
+        self.code = _FIGURE_LINE.sub("", text)
+        try:
+            self.statements = statements_of(self.code, str(path))
+        except SyntaxError as error:
+            raise self.slip(error.lineno or 1, error.msg) from error
+        self.questions = self._questions()
+        self.title = self._heading(self.cells[0])
+        self.names = frozenset(name for question in self.questions for name in question.names)
+
+    def slip(self, line: int, message: str) -> UserError:
+        return UserError(f"{self.path}:{line}: {message}")
+
+    def definitions(self, names: Collection[str]) -> str:
+        """The source that defines `names`, with their imports and helpers but no other answer."""
+        wanted = reached(self.statements, names, but=self.names)
+        return excerpt(self.code, self.statements, wanted)
+
+    def _tags(self, line: int, marker: str) -> Tags:
+        _, *pairs = re.split(r"(?:^|\s)(\w+)=", marker)
+        try:
+            values = map(json.loads, pairs[1::2])
+            return msgspec.convert(dict(zip(pairs[::2], values, strict=True)), Tags)
+        except ValueError as error:
+            raise self.slip(line, f"write each tag as key=JSON, like points=2: {error}") from error
+
+    def _heading(self, entry: MasterCell) -> str:
+        heading = _HEADING.match(entry.cell.source)
+        if entry.cell.kind != "markdown" or not heading:
+            raise self.slip(entry.line, "this must be a Markdown cell that starts with a heading")
+        return heading[1].strip()
+
+    def _questions(self) -> tuple[Question, ...]:
+        defined = {name for statement in self.statements for name in statement.binds}
+        questions: dict[str, Question] = {}
+        for entry in self.cells:
+            tags = entry.tags
+            if tags.model_answer is not None and tags.model_answer not in questions:
+                raise self.slip(entry.line, f"no question `{tags.model_answer}` stands above")
+            if (tags.question is None) != (tags.points is None):
+                raise self.slip(entry.line, "`question` and `points` go together")
+            if tags.question is None or tags.points is None:
+                continue
+            if tags.question in questions or tags.question in _RESERVED_IDS:
+                raise self.slip(entry.line, f"the id `{tags.question}` is already in use")
+            for name in set(tags.names) - defined:
+                raise self.slip(entry.line, f"no code cell defines `{name}`")
+            question = Question(tags.question, self._heading(entry), tags.points, tags.names)
+            questions[question.id] = question if tags.names else self._written(question, entry)
+        if not questions:
+            raise self.slip(1, 'no cell is marked with question="..."')
+        return tuple(questions.values())
+
+    def _written(self, question: Question, entry: MasterCell) -> Question:
+        model = next((c for c in self.cells if c.tags.model_answer == question.id), None)
+        if model is None:
+            needs = f'`names`, or a cell marked model_answer="{question.id}"'
+            raise self.slip(entry.line, f"this question needs {needs}")
+        items = [
+            (float(points), " ".join(text.split()))
+            for points, text in _RUBRIC_ITEM.findall(model.cell.source)
+        ]
+        if not (total := sum(points for points, _ in items)):
+            raise self.slip(model.line, "list the rubric as lines like `- (1) Says that ...`")
+        # Items are shares, like a check's, so that a question's points stand in one place.
+        scale = 1 if math.isclose(total, question.points) else question.points / total
+        return msgspec.structs.replace(
+            question,
+            prompt=entry.cell.source.partition("\n")[2].strip(),
+            model_answer=_RUBRIC_ITEM.sub("", model.cell.source).strip(),
+            rubric=tuple(RubricItem(points * scale, text) for points, text in items),
+        )

@@ -1,0 +1,38 @@
+"""The visible marker above a written answer, and finding the answer under it again."""
+
+import re
+from collections.abc import Sequence
+
+from ..work import Cell
+
+_PLACEHOLDER = "Replace this line with your answer."
+# Editors and exports restyle emphasis, escape underscores and drop backticks.
+_MARKER = re.compile(r"your answer to[ `*]+([a-z][a-z0-9_\\]*)[ `*]*:[*_]*", re.IGNORECASE)
+_UNANSWERED = re.compile(rf"[*_]*{re.escape(_PLACEHOLDER)}[*_]*")
+
+
+def answer_cell(question_id: str, answer: str = f"*{_PLACEHOLDER}*") -> Cell:
+    return Cell("markdown", f"**Your answer to `{question_id}`:**\n\n{answer}")
+
+
+def find_answers(
+    cells: Sequence[Cell], ids: Sequence[str], template: Sequence[Cell]
+) -> dict[str, str | None]:
+    """Each answer runs from its marker to the next marker, or to the template's next cell."""
+    openings = {cell.source.partition("\n")[0].strip() for cell in template} - {""}
+    pieces: dict[str, list[str]] = {}
+    current: list[str] | None = None
+    for cell in cells:
+        if current is None and not _MARKER.search(cell.source):
+            continue
+        for line in [*cell.source.split("\n"), ""]:
+            if marker := _MARKER.search(line):
+                # A copied cell repeats its marker. Both texts are kept, so that neither is lost.
+                current = pieces.setdefault(marker[1].replace("\\", "").lower(), [])
+                line = line[marker.end() :]
+            elif line.strip() in openings:
+                current = None
+            if current is not None:
+                current.append(f"    {line}" if cell.kind == "code" and line else line)
+    texts = {name: _UNANSWERED.sub("", "\n".join(lines)) for name, lines in pieces.items()}
+    return {name: texts[name].strip() if name in texts else None for name in ids}
