@@ -1,0 +1,23 @@
+"""What a sandbox is told about one piece of work."""
+
+from collections.abc import Mapping
+
+from ..course.model import Rules
+from ..work import Work
+from .supervisor import Launcher, Ledger, Sandbox
+from .wire import Boot
+
+
+def sandbox_for(
+    launcher: Launcher, work: Work, rules: Rules, provided: Mapping[str, bytes]
+) -> Sandbox:
+    """`provided` holds the files that the handout puts beside the notebook."""
+    cells = {n: cell.source for n, cell in enumerate(work.cells, 1) if cell.kind == "code"}
+    files = {name: source.encode() for name, source in work.helpers.items()}
+    files |= {
+        name: data
+        for name, data in provided.items()
+        if name.partition("/")[0].removesuffix(".py") not in rules.stubs
+    }
+    boot = Boot(cells, files, rules.names, rules.stubs, rules.forbidden, rules.seed, rules.limits)
+    return Sandbox(launcher, boot, work.cells, Ledger(rules.limits))

@@ -1,0 +1,166 @@
+"""Run a notebook's cells inside a sandbox, one top-level statement at a time."""
+
+import __future__
+
+import ast
+import linecache
+import os
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from ..names import Statement, reached
+from ..results import Place, Problem
+from . import wire
+from .habitat import Inert
+from .host import clipped, report
+
+MAX_PROBLEMS = 50
+# These only measure or silence the cell under them, whose statements must run one by one.
+_WRAPPER = re.compile(r"\A(\s*(?:#.*\n\s*)*)(?:%%(?:time|timeit|capture|prun)\b.*(\n\s*|$))+")
+
+
+class OverLimit(Exception):
+    """A statement met a limit, and may still hold what it took: only a new sandbox is safe."""
+
+    def __init__(self, exceeded: wire.Exceeded) -> None:
+        self.exceeded = exceeded
+
+
+class Notebook:
+    def __init__(self, boot: wire.Boot, send: Callable[[wire.Reply], None]) -> None:
+        self._boot = boot
+        self._send = send
+        self._folder = os.getcwd() + os.sep
+        self._module = sys.modules["__main__"] = ModuleType("__main__")
+        self._flags = 0
+        self._reference: dict[str, Any] = {"__name__": "__main__"}
+        self.namespace = vars(self._module)
+        self.namespace["get_ipython"] = self._shell
+        self.statements: list[Statement] = []
+        self.problems: list[Problem] = []
+
+    def origin(self, filename: str) -> str | None:
+        if filename.startswith("<cell "):
+            return filename[1:-1]
+        return filename[len(self._folder) :] if filename.startswith(self._folder) else None
+
+    def run(self, before_cell: Callable[[], None]) -> None:
+        boot = self._boot
+        parsed = {number: list(self._parse(number, text)) for number, text in boot.cells.items()}
+        self.statements = [statement for cell in parsed.values() for statement in cell]
+        needed = reached(self.statements, boot.names) if boot.slow else set()
+        exec(boot.replacements, self._reference)
+        self._replace(self.namespace)
+        for number, statements in parsed.items():
+            if statements:
+                before_cell()
+            for index, statement in enumerate(statements):
+                key = number, index
+                # A call such as `fill(table)` binds nothing, yet may change what it is given.
+                idle = key in boot.slow and needed.isdisjoint(_touched(statement, boot.names))
+                if key not in boot.skip and not idle:
+                    self._send(wire.Starting(number, index, statement.node.lineno))
+                    self._execute(number, statement.node)
+                    self._replace(self.namespace)
+        for name in boot.files:
+            if module := sys.modules.get(name.removesuffix(".py").replace("/", ".")):
+                self._replace(vars(module))
+                self.statements += self._parse_helper(name)
+
+    def _replace(self, namespace: dict[str, Any]) -> None:
+        """Put the reference's definitions in; they in turn call the student's other answers."""
+        for name in self._boot.names if self._boot.replaced else ():
+            if name in self._boot.replaced:
+                namespace[name] = self._reference[name]
+            elif name in self.namespace:
+                self._reference[name] = self.namespace[name]
+
+    def _parse(self, number: int, text: str) -> Iterator[Statement]:
+        if (number, -1) in self._boot.skip:
+            return
+        filename = f"<cell {number}>"
+        linecache.cache[filename] = (len(text), None, text.split("\n"), filename)
+        self._send(wire.Starting(number, -1, 1))
+        text = _WRAPPER.sub(lambda header: "\n" * header[0].count("\n"), text)
+        try:
+            try:
+                tree = ast.parse(text, filename)
+            except SyntaxError:
+                # IPython drops leading blank lines, which would shift every line number.
+                blank = text[: len(text) - len(text.lstrip())].count("\n")
+                tree = ast.parse("\n" * blank + self._shell().transform_cell(text), filename)
+        except Exception as error:
+            self._note(error, number, getattr(error, "lineno", None) or 1, wire.CELL_LOST)
+            return
+        for node in tree.body:
+            if isinstance(node, ast.Import):  # in `import a, b`, a missing `a` must not cost `b`
+                for alias in node.names:
+                    yield Statement(ast.copy_location(ast.Import([alias]), node))
+            elif not self._only_shows(node):
+                yield Statement(node)
+
+    def _parse_helper(self, name: str) -> list[Statement]:
+        try:
+            return [Statement(node) for node in ast.parse(self._boot.files[name]).body]
+        except SyntaxError:
+            return []
+
+    def _only_shows(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name("grader"), "check" | "check_all"))):
+                return True
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner)), [], [])):
+                return isinstance(self.namespace.get(owner), Inert)
+        return False
+
+    def _execute(self, number: int, node: ast.stmt) -> None:
+        threads = set(threading.enumerate())
+        try:
+            module = ast.Module([node], [])
+            code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
+            self._flags |= code.co_flags & __future__.annotations.compiler_flag
+            exec(code, self.namespace)
+        except BaseException as error:
+            self._note(error, number, node.lineno)
+        if started := set(threading.enumerate()) - threads:
+            _wait_while_busy(started)
+
+    def _note(self, error: BaseException, number: int, line: int, prefix: str = "") -> None:
+        raised = report(error, self.origin)
+        if isinstance(raised, wire.Exceeded):
+            raise OverLimit(raised)
+        if len(self.problems) < MAX_PROBLEMS:
+            place = Place(
+                f"cell {number}", line, clipped(linecache.getline(f"<cell {number}>", line))
+            )
+            said = clipped(str(error.msg)) if isinstance(error, SyntaxError) else raised.message
+            message = f"{prefix}{raised.kinds[0]}: {said}".removesuffix(": ")
+            inner = f" (at {raised.place})" if raised.place and raised.place != place else ""
+            self.problems.append(Problem(place, message + inner))
+
+    def _shell(self) -> Any:
+        shell = import_module(".magics", __package__).shell
+        shell.user_module, shell.user_ns = self._module, self.namespace
+        return shell
+
+
+def _touched(statement: Statement, graded: frozenset[str]) -> frozenset[str]:
+    """What a statement may change. Calling a graded function does not change that function."""
+    return statement.binds | (
+        statement.uses - graded if isinstance(statement.node, ast.Expr) else set()
+    )
+
+
+def _wait_while_busy(threads: set[threading.Thread]) -> None:
+    """A thread left computing would be charged to later answers, so its statement waits for it."""
+    while any(thread.is_alive() for thread in threads):
+        before = time.process_time()
+        time.sleep(0.1)
+        if time.process_time() - before < 0.002:
+            return

@@ -1,0 +1,68 @@
+"""The life of a sandbox process: run the notebook, then answer requests until the line closes."""
+
+import faulthandler
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from ..limits import MB
+from . import wire
+from .cells import Notebook, OverLimit
+from .forbidden import Forbidden
+from .habitat import Entropy, Output, furnish
+from .host import Host
+
+_read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
+
+
+def serve(channel: socket.socket, trace: int) -> NoReturn:
+    """A crash, or the supervisor's SIGABRT, writes the Python stack to the descriptor `trace`."""
+    try:
+        faulthandler.enable(trace)
+        _converse(channel)
+    finally:
+        os._exit(0)
+
+
+def _converse(channel: socket.socket) -> None:
+    read, write, frame = channel.makefile("rb").read, channel.sendall, wire.FRAME
+
+    def send(message: wire.Reply | bytes) -> None:
+        data = message if isinstance(message, bytes) else wire.encode(message)
+        write(frame.pack(len(data)) + data)
+
+    def receive() -> bytes:
+        return read(*frame.unpack(read(frame.size)))
+
+    send(wire.Confined())
+    boot = _read_boot(receive())
+    for name, data in boot.files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(data)
+    sys.path.append(os.getcwd())
+    sys.dont_write_bytecode = True
+    notebook = Notebook(boot, send)
+    output = Output(boot.limits.output_mb * MB)
+    entropy = Entropy(boot.seed)
+    furnish(notebook.namespace, boot.stubs, output)
+    Forbidden.install(boot.forbidden)
+    try:
+        notebook.run(entropy.reset)
+    except OverLimit as stop:
+        send(stop.exceeded)
+        return
+    host = Host(
+        notebook.namespace,
+        boot.limits.reply_mb * MB,
+        notebook.origin,
+        lambda: notebook.statements,
+        entropy.reset,
+        passes=(),
+    )
+    send(wire.Ready(host.callables(boot.names), notebook.problems, output.finish()))
+    while True:
+        send(host.answer(receive()))

@@ -1,0 +1,104 @@
+"""Make a sandbox's interpreter quiet, repeatable, and forgiving of a notebook's habits."""
+
+import builtins
+import io
+import os
+import random
+import sys
+import warnings
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import numpy.random
+
+# Importing any of these is harmless, and using them does nothing.
+_INERT = ("otter", "google.colab", "google.colab.drive", "google.colab.files", "pdb", "ipdb")
+
+
+def nothing(*args: object, **kwargs: object) -> None:
+    return None
+
+
+class Inert(ModuleType):
+    """A module or object that only checks, draws or talks to a notebook's front end."""
+
+    __path__: list[str] = []  # noqa: RUF012
+
+    def __getattr__(self, name: str) -> "Inert":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> "Inert":
+        return self
+
+
+class Output(io.TextIOBase):
+    """Keeps the first `room` characters that are printed."""
+
+    encoding = "utf-8"
+
+    def __init__(self, room: float) -> None:
+        self.room = int(room)
+        self._kept: list[str] = []
+        self._print = builtins.print
+
+    def write(self, text: str) -> int:
+        if self.room > 0:
+            self._kept.append(text[: self.room])
+            self.room -= len(text)
+        return len(text)
+
+    def close(self) -> None:
+        """A notebook that closes its output would break every later `print`."""
+
+    def print(self, *values: object, file: Any = None, **options: Any) -> None:
+        """Formatting an array costs far more than most answers do, so skip what nobody sees."""
+        if self.room > 0 or file not in (None, self):
+            self._print(*values, file=file, **options)
+
+    def finish(self) -> str:
+        self.room = 0
+        return "".join(self._kept).encode(errors="replace").decode()
+
+
+def furnish(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> None:
+    sys.stdout = sys.stderr = output
+    sys.stdin = io.StringIO()
+    sys.argv = ["notebook"]
+    warnings.simplefilter("ignore")
+    vars(builtins).update(print=output.print, breakpoint=nothing, display=nothing, help=nothing)
+    vars(builtins).update(input=lambda prompt="": "", exit=sys.exit, quit=sys.exit)
+    inert = Inert("inert")
+    sys.modules.update(dict.fromkeys([*_INERT, *stubs], inert))
+    sys.modules.setdefault("google", inert)
+    namespace.update({name: inert for name in stubs if "." not in name})
+
+
+class Entropy:
+    """Replaces each source of fresh randomness by one stream that depends on the seed alone."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._stream = stream = random.Random(seed)
+        seed_instance = random.Random.seed
+
+        def seed_from_stream(self: random.Random, a: Any = None, version: int = 2) -> None:
+            seed_instance(self, stream.getrandbits(64) if a is None else a, version)
+
+        os.urandom = vars(random)["_urandom"] = stream.randbytes
+        vars(numpy.random.bit_generator)["randbits"] = stream.getrandbits
+        random.Random.seed = seed_from_stream  # type: ignore[method-assign]
+        self._seed_python = random.seed
+        self._seed_numpy = np.random.seed
+        random.seed = lambda a=None, version=2: self._seed_python(
+            stream.getrandbits(64) if a is None else a, version
+        )
+
+    def reset(self) -> None:
+        """Before each cell, as Otter's `seed` does, and before each check."""
+        self._stream.seed(self._seed + 1)
+        self._seed_python(self._seed)
+        self._seed_numpy(self._seed)

@@ -1,0 +1,147 @@
+"""One running sandbox, as its supervisor sees it: a line to it, and meters that it cannot touch."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, BinaryIO
+
+from ..limits import MB, Limits
+from ..results import Outcome
+from . import scratch, wire
+from .link import Stopped, over_limit
+
+if TYPE_CHECKING:
+    import psutil
+
+TICK = 0.05  # seconds between looks at a sandbox that is busy
+MAX_THREADS = 64  # root is exempt from RLIMIT_NPROC, so they are counted
+_LINUX = sys.platform == "linux"
+_STACK_LINE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
+
+
+def _crashed() -> Stopped:
+    return Stopped(Outcome.CRASHED, "stopped Python itself, by a crash or an exit")
+
+
+class Process:
+    def __init__(
+        self,
+        pid: int,
+        channel: socket.socket,
+        trace: BinaryIO | None,
+        folder: str,
+        uid: int | None,
+        limits: Limits,
+        end: Callable[[], None],
+    ) -> None:
+        """`end` kills the process and removes `folder`. Until then, `pid` is not reused."""
+        self.pid = pid
+        self.asleep = 0.0
+        self._channel = channel
+        self._trace = trace
+        self._folder = folder
+        self._uid = uid
+        self._limits = limits
+        self._end = end
+        self._buffer = bytearray()
+        self._longest = (limits.reply_mb + 4 * limits.output_mb + 1) * MB
+        self._looked = time.monotonic()
+        self._cpu = self._cpu_then = 0.0
+        channel.settimeout(TICK)
+
+    def cpu_seconds(self) -> float:
+        if _LINUX:  # the kernel's clock for another process, as clock_getcpuclockid(3) makes it
+            self._cpu = time.clock_gettime(~self.pid << 3 | 2)
+        else:
+            with contextlib.suppress(Exception):  # it has ended
+                self._cpu = sum(self._psutil.cpu_times()[:2])
+        return self._cpu
+
+    def send(self, message: bytes, watch: Callable[[], None]) -> None:
+        """`watch` is called now and then, and raises to give up."""
+        data = memoryview(wire.FRAME.pack(len(message)) + message)
+        while data:
+            try:
+                data = data[self._channel.send(data) :]
+            except TimeoutError:
+                self._look(watch, silent=True)
+            except OSError:
+                raise _crashed() from None
+
+    def receive(self, watch: Callable[[], None]) -> bytes:
+        buffer, start = self._buffer, wire.FRAME.size
+        while True:
+            if len(buffer) >= start:
+                end = start + wire.FRAME.unpack_from(buffer)[0]
+                if end > self._longest:
+                    raise over_limit(wire.Exceeded("size"), self._limits)
+                if len(buffer) >= end:
+                    message = bytes(buffer[start:end])
+                    del buffer[:end]
+                    return message
+            try:
+                chunk = self._channel.recv(1 << 16)
+            except TimeoutError:
+                self._look(watch, silent=True)
+                continue
+            except OSError:
+                raise _crashed() from None
+            if not chunk:
+                raise _crashed()
+            buffer += chunk
+            if time.monotonic() - self._looked > TICK:
+                self._look(watch, silent=False)
+
+    def last_line(self) -> tuple[int, int] | None:
+        """Abort the process, and return the cell and line that it was on, by its own account."""
+        if self._trace is None:
+            return None
+        os.kill(self.pid, signal.SIGABRT)
+        dump = b""
+        with contextlib.suppress(OSError):
+            dump = self._trace.read(1 << 14)
+        found = _STACK_LINE.search(dump.decode(errors="replace").rpartition("Current thread")[2])
+        return (int(found[1]), int(found[2])) if found else None
+
+    def close(self) -> None:
+        with self._channel, self._trace or contextlib.nullcontext():
+            self._end()
+
+    @cached_property
+    def _psutil(self) -> "psutil.Process":
+        import psutil
+
+        return psutil.Process(self.pid)
+
+    def _look(self, watch: Callable[[], None], silent: bool) -> None:
+        now, cpu = time.monotonic(), self.cpu_seconds()
+        if silent:
+            self._inspect(idle=min(now - self._looked, TICK) - (cpu - self._cpu_then))
+        self._looked, self._cpu_then = now, cpu
+        places = [self._folder, *scratch.strays(self._uid)]
+        if scratch.holds_more_than(places, self._limits.scratch_mb * MB + scratch.FILE_COST):
+            raise over_limit(wire.Exceeded("scratch"), self._limits)
+        watch()
+
+    def _inspect(self, idle: float) -> None:
+        import psutil
+
+        try:
+            with self._psutil.oneshot():
+                status, threads = self._psutil.status(), self._psutil.num_threads()
+                memory = self._psutil.memory_info().rss
+        except psutil.Error:
+            raise _crashed() from None
+        # Linux tells a sleeper from a process that waits for a core; elsewhere both count.
+        if not _LINUX or status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+            self.asleep += max(idle, 0)
+        if memory > self._limits.memory_mb * MB:
+            raise over_limit(wire.Exceeded("memory"), self._limits)
+        if threads > MAX_THREADS:
+            raise Stopped(Outcome.MEMORY_LIMIT, f"started more than {MAX_THREADS} threads")
