@@ -1,0 +1,70 @@
+"""A record of the calls that a check made, and how to say one of them to a student."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+SHOWN_IN_FULL = 16  # an array argument of up to this many values is printed
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    op: Literal["get", "set", "call"]
+    owner: "Step | None"  # the step that gave the object; None for the notebook's globals
+    name: str
+    args: tuple[object, ...] = ()
+    kwargs: dict[str, object] = field(default_factory=dict)
+    result: object = None
+
+
+def step_behind(value: object, steps: Sequence[Step]) -> Step | None:
+    """The step that returned `value`, or is it; failing that, the last step."""
+    if isinstance(value, Step):
+        return value
+    for step in reversed(steps):
+        parts = step.result if isinstance(step.result, list) else ()
+        if value is not None and (step.result is value or any(part is value for part in parts)):
+            return step
+    return steps[-1] if steps else None
+
+
+def describe(step: Step, steps: Sequence[Step], variables: Mapping[int, str]) -> str:
+    """Such as `Layer(2).apply(x), x of shape (3, 4)`. `variables` names arrays by their id."""
+    arrays: dict[str, np.ndarray] = {}
+
+    def argument(value: object) -> str:
+        if made_by := getattr(value, "_made_by", None):
+            return expression(made_by)
+        if not isinstance(value, np.ndarray):
+            return repr(value)
+        name = variables.get(id(value), "array")
+        while arrays.setdefault(name, value) is not value:
+            name += "_"
+        return name
+
+    def expression(step: Step, owned: bool = True) -> str:
+        owner = expression(step.owner) if step.owner and owned else ""
+        text = ".".join(filter(None, (owner, step.name)))
+        if step.op != "call":
+            return text
+        keywords = [f"{key}={argument(value)}" for key, value in step.kwargs.items()]
+        return f"{text}({', '.join([*map(argument, step.args), *keywords])})"
+
+    clauses = [expression(step)]
+    earlier = [s for s in steps[: steps.index(step)] if step.owner and s.op != "get"]
+    earlier = [s for s in earlier if s.owner is step.owner]
+    assigned = dict.fromkeys(s.name for s in earlier if s.op == "set")
+    history = [f"setting {' and '.join(assigned)}"] * bool(assigned)
+    history += [expression(s, owned=False) for s in earlier if s.op == "call"][-2:]
+    clauses += [f"after {', then '.join(history)}"] * bool(history)
+    return ", ".join([*clauses, *(_array(name, array) for name, array in arrays.items())])
+
+
+def _array(name: str, array: np.ndarray) -> str:
+    if array.size <= SHOWN_IN_FULL and np.array_equal(array, array.round(3)):
+        return f"{name} = {array.tolist()}"
+    traits = [] if array.dtype == float else [str(array.dtype)]
+    traits += [] if array.flags.c_contiguous else ["not in C order"]
+    return f"{name} of shape {array.shape}" + (f" ({', '.join(traits)})" if traits else "")

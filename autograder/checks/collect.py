@@ -1,0 +1,127 @@
+"""Have pytest collect a folder of checks, once, into cases that can be run many times.
+
+pytest finds the functions, expands their parameters and builds the author's fixtures. Its own
+run protocol costs more than most checks do, so each submission calls the functions directly.
+"""
+
+import contextlib
+import inspect
+import io
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .. import markers
+from ..errors import UserError
+from .case import SUPPLIED, Case, Check, case_seed
+
+_OPTIONS = [
+    *("--import-mode=importlib", "--assert=plain", "--strict-markers", "--capture=no"),
+    *("--disable-plugin-autoload", "--tb=short", "--color=no", "-q", "-c", os.devnull),
+    *(f"-pno:{name}" for name in ("cacheprovider", "faulthandler", "logging", "doctest")),
+    *(f"-pno:{name}" for name in ("junitxml", "pastebin", "unittest", "unraisableexception")),
+    *(f"-pno:{name}" for name in ("threadexception", "stepwise")),
+]
+
+
+def case_of(item: pytest.Function, seed: int, checks: dict[object, Check]) -> Case:
+    """`checks` remembers the functions seen so far, so that their cases share one `Check`."""
+    check = checks.get(item.function) or checks.setdefault(item.function, _check_of(item))
+    own = inspect.signature(item.function).parameters.keys() - SUPPLIED
+    values = {**getattr(getattr(item, "callspec", None), "params", {}), **(item.funcargs or {})}
+    case_id = f"{check.question}::{item.name}"
+    arguments = {name: values[name] for name in own}
+    return Case(case_id, check, arguments, case_seed(seed, case_id, check.hidden))
+
+
+def _check_of(item: pytest.Function) -> Check:
+    where = f"{item.path}:{item.function.__code__.co_firstlineno}"
+    marks = {mark.name: mark.args for mark in item.iter_markers()}
+    title = " ".join((inspect.getdoc(item.function) or "").partition("\n\n")[0].split())
+    parameters = inspect.signature(item.function).parameters
+    cases = getattr(getattr(item, "callspec", None), "marks", [])
+    match marks.get("share"):
+        case (int(share) | float(share),) if share >= 0:
+            pass
+        case _:
+            raise UserError(f"{where}: give this check its weight, as @pytest.mark.share(1)")
+    for broken, rule in [
+        (not title, "give this check a docstring; students see it as the title"),
+        ("student" not in parameters, "a check must take `student`"),
+        (item.cls or marks.keys() & {"skip", "skipif", "xfail"}, "use a plain, unskipped function"),
+        (cases, "mark the whole check, not one of its cases"),
+    ]:
+        if broken:
+            raise UserError(f"{where}: {rule}")
+    return Check(
+        question=item.path.stem.removeprefix("test_"),
+        name=item.originalname,
+        title=title.removesuffix("."),
+        where=where,
+        function=item.function,
+        supplied=tuple(name for name in SUPPLIED if name in parameters),
+        share=share,
+        hidden="hidden" in marks,
+        timed=frozenset(marks["speed"]) if "speed" in marks else None,
+    )
+
+
+class _Collector:
+    def __init__(self, seed: int) -> None:
+        self.cases: list[Case] = []
+        self.slip: UserError | None = None
+        self._seed = seed
+        self._checks: dict[object, Check] = {}
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        for item in session.items:
+            assert isinstance(item, pytest.Function)
+            callspec = getattr(item, "callspec", None)
+            if set(item.fixturenames) - {*SUPPLIED, *getattr(callspec, "params", ())}:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            else:
+                self.pytest_pyfunc_call(item)
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        try:
+            self.cases.append(case_of(pyfuncitem, self._seed, self._checks))
+        except UserError as slip:
+            self.slip = self.slip or slip
+        return True
+
+
+def collect(folder: Path, seed: int) -> list[Case]:
+    collector = _Collector(seed)
+    log = io.StringIO()
+    root = ["--rootdir", str(folder.parents[1]), "--confcutdir", str(folder)]
+    with contextlib.redirect_stdout(log), contextlib.redirect_stderr(log), _isolated(folder):
+        status = pytest.main([str(folder), *root, *_OPTIONS], [collector, markers])
+    if collector.slip:
+        raise collector.slip
+    if status != pytest.ExitCode.OK:
+        raise UserError(f"pytest could not collect the checks in {folder}:\n{log.getvalue()}")
+    return collector.cases
+
+
+@contextlib.contextmanager
+def _isolated(folder: Path) -> Iterator[None]:
+    """Keep the caller's pytest settings out, and leave no module for another course to find."""
+    settings = {key: os.environ.pop(key) for key in list(os.environ) if key.startswith("PYTEST_")}
+
+    def take_modules() -> dict[str, Any]:
+        ours = [name for name in sys.modules if name.partition(".")[0] == folder.parent.name]
+        return {name: sys.modules.pop(name) for name in ours}
+
+    namesakes = take_modules()
+    try:
+        yield
+    finally:
+        take_modules()
+        sys.modules.update(namesakes)
+        os.environ.update(settings)

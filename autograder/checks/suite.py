@@ -1,0 +1,131 @@
+"""An assignment's checks, ready to run, and one namespace's attempt at one question."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..course.model import Question
+from ..results import DIGITS, CheckResult, Hint, Outcome, QuestionResult
+from ..sandbox.link import Link
+from .case import Case, Check, Verdict
+from .diagnosis import Known, diagnose
+from .recording import Recording, Replay
+
+# Memory and files count too: which limit a runaway loop meets first can be a matter of chance.
+_RUNAWAY = {Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT}
+MAX_RUNAWAYS = 2
+_NOT_RUN = Verdict(Outcome.NOT_RUN)
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """An automatic question with its cases, the public ones first."""
+
+    question: Question
+    cases: Sequence[Case]
+    recording: Callable[[Case], Recording]
+    known: Callable[[], Sequence[Known]]
+    pace: float | None = None  # see `Replay`
+
+    def run(self, case: Case, link: Link) -> Verdict:
+        return case.run(link, Replay(self.recording(case), self.pace))
+
+    @cached_property
+    def public(self) -> list[Case]:
+        return [case for case in self.cases if not case.check.hidden]
+
+    @cached_property
+    def checks(self) -> dict[Check, list[Case]]:
+        grouped: dict[Check, list[Case]] = {}
+        for case in self.cases:
+            grouped.setdefault(case.check, []).append(case)
+        return grouped
+
+    @cached_property
+    def points(self) -> dict[Check, float]:
+        shares = sum(check.share for check in self.checks) or 1
+        return {check: self.question.points * check.share / shares for check in self.checks}
+
+    @cached_property
+    def roots(self) -> set[str]:
+        """The student's names that its checks ask for."""
+        return set(self.question.names).union(*(self.recording(c).names for c in self.cases))
+
+
+class Attempt:
+    def __init__(self, exercise: Exercise, verdicts: Mapping[Case, Verdict] = {}) -> None:
+        self.exercise = exercise
+        self.verdicts = dict(verdicts)
+
+    def run(self, link: Link, cases: Iterable[Case]) -> "Attempt":
+        """Run those of `cases` that have not run yet."""
+        runaways = sum(verdict.outcome in _RUNAWAY for verdict in self.verdicts.values())
+        for case in cases:
+            if runaways < MAX_RUNAWAYS and case not in self.verdicts:
+                verdict = self.verdicts[case] = self.exercise.run(case, link)
+                runaways += verdict.outcome in _RUNAWAY
+        return self
+
+    @property
+    def faulty(self) -> bool:
+        """Whether the code is wrong. Code that is only slow harms no later question."""
+        fine = (Outcome.PASSED, Outcome.TOO_SLOW)
+        return any(verdict.outcome not in fine for verdict in self.verdicts.values())
+
+    @property
+    def passed(self) -> bool:
+        return all(verdict.passed for verdict in self.verdicts.values())
+
+    @property
+    def earned(self) -> float:
+        return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
+
+    def hint(self) -> Hint | None:
+        return None if self.passed else diagnose(self.verdicts, self.exercise.known())
+
+    def result(
+        self, hint: Hint | None, fix_first: Sequence[str] = (), retried_with: Iterable[str] = ()
+    ) -> QuestionResult:
+        question = self.exercise.question
+        checks = tuple(map(self._check_result, self.exercise.checks))
+        notes = hint, tuple(fix_first), tuple(sorted(retried_with))
+        return QuestionResult(question.id, question.points, self.earned, checks, *notes)
+
+    def _verdicts_of(self, check: Check) -> list[Verdict]:
+        return [self.verdicts.get(case, _NOT_RUN) for case in self.exercise.checks[check]]
+
+    def _earned(self, check: Check) -> float:
+        passes = [verdict.passed for verdict in self._verdicts_of(check)]
+        return self.exercise.points[check] * sum(passes) / len(passes)
+
+    def _check_result(self, check: Check) -> CheckResult:
+        verdicts = self._verdicts_of(check)
+        shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
+        points = round(self.exercise.points[check], DIGITS), round(self._earned(check), DIGITS)
+        return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)
+
+
+def used_among(earlier: Sequence[Exercise], exercise: Exercise, link: Link) -> list[Exercise]:
+    """Those of `earlier` whose names the student's answer to `exercise` depends on."""
+    used = link.uses(exercise.roots) if earlier else None
+    return [e for e in earlier if used is None or not used.isdisjoint(e.question.names)]
+
+
+def check_publicly(
+    exercises: Sequence[Exercise], link: Link, wanted: Iterable[str] | None = None
+) -> list[QuestionResult]:
+    """The self-check: the public checks of the `wanted` questions, or of all."""
+    attempts = {exercise.question.id: Attempt(exercise) for exercise in exercises}
+
+    def attempt(question_id: str) -> Attempt:
+        return attempts[question_id].run(link, attempts[question_id].exercise.public)
+
+    results = []
+    for question_id in wanted or attempts:
+        mine = attempt(question_id)
+        earlier = [] if mine.passed else exercises[: list(attempts).index(question_id)]
+        used = [e.question.id for e in used_among(earlier, mine.exercise, link)]
+        fix_first = [other for other in used if attempt(other).faulty]
+        # An earlier bug can imitate a mistake here, so it gets no hint until that is mended.
+        results.append(mine.result(None if fix_first else mine.hint(), fix_first))
+    return results

@@ -1,0 +1,115 @@
+"""Grade on Dask workers that share no files with us. Each is sent the course, solutions and all."""
+
+import tempfile
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..course.assignment import Assignment, write_files
+from ..errors import UserError
+from ..intake.submission import Submission
+from ..results import Result, Status
+from ..work import Work
+from .grader import Grader
+from .pool import GradeAll, Graded, read
+from .session import open_grader
+
+try:
+    import distributed
+except ModuleNotFoundError as error:
+    raise UserError('--scheduler needs Dask. Install the `cluster` extra: ".[cluster]"') from error
+
+CONNECT_SECONDS = 20
+AHEAD = 4  # submissions in flight for each worker thread
+
+
+class Course(distributed.WorkerPlugin):
+    """Dask hands this to every worker, also to one that joins late or is restarted."""
+
+    def __init__(self, assignment: Assignment, trust: bool) -> None:
+        self.name = f"autograder-{uuid.uuid4()}"
+        self._files = assignment.files()
+        self._assignment = assignment.name
+        self._fingerprint = assignment.fingerprint
+        self._trust = trust
+
+    def setup(self, worker: Any) -> None:
+        self._folder = Path(worker.local_directory)
+        self._lock = threading.Lock()
+        self._open = ExitStack()
+        self._grader: Grader | None = None
+
+    def teardown(self, worker: Any) -> None:
+        self._open.close()
+
+    def grader(self) -> Grader:
+        with self._lock:
+            if self._grader is None:
+                root = Path(self._open.enter_context(tempfile.TemporaryDirectory(dir=self._folder)))
+                write_files(root, self._files)
+                assignment = Assignment(root, self._assignment)
+                if assignment.fingerprint != self._fingerprint:
+                    raise UserError(
+                        "A worker has another release of the autograder, NumPy or Python, so its "
+                        "grades could differ. Install the same releases everywhere."
+                    )
+                opening = open_grader(assignment, trust=self._trust, secrets=[self._folder])
+                self._grader = self._open.enter_context(opening)
+            return self._grader
+
+
+def _grade(course: str, work: Work) -> Result:
+    plugin: Any = distributed.get_worker().plugins[course]
+    grader: Grader = plugin.grader()
+    return grader.grade(work)
+
+
+@contextmanager
+def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[GradeAll]:
+    dask: Any = distributed  # its client has no type annotations
+    try:
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
+    course = Course(assignment, trust)
+
+    def grade_all(submissions: Sequence[Submission]) -> Iterator[Graded]:
+        finishing = dask.as_completed(loop=client.loop)
+        running: dict[Any, tuple[Submission, Work]] = {}
+
+        def collect() -> Graded:
+            future = next(finishing)
+            try:
+                result = future.result()
+            except dask.KilledWorker as error:
+                result = Result(Status.GRADER_ERROR, f"Each worker that took it died: {error}")
+            except dask.client.FutureCancelledError as error:
+                raise UserError(f"The scheduler was lost; run again to go on. {error}") from error
+            return *running.pop(future), result
+
+        room = AHEAD
+        for number, submission in enumerate(submissions):
+            work = read(submission, assignment)
+            if isinstance(work, Result):
+                yield submission, None, work
+                continue
+            if number % room == 0:  # the cluster may have grown
+                room = AHEAD * max(1, sum(client.nthreads().values()))
+            future = client.submit(_grade, course.name, work, pure=False)
+            running[future] = submission, work
+            finishing.add(future)
+            while len(running) >= room:
+                yield collect()
+        while running:
+            yield collect()
+
+    with client:
+        client.register_plugin(course)
+        try:
+            yield grade_all
+        finally:
+            if client.status == "running":
+                client.unregister_worker_plugin(course.name)

@@ -1,0 +1,43 @@
+"""Run checks one at a time, as pytest asks for them, with no points and no retries."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from ..checks.case import Check
+from ..checks.collect import case_of
+from ..checks.recording import Replay
+from ..course.assignment import load_assignment
+from ..errors import UserError
+from ..reports.text import detail_text
+from ..sandbox.boot import sandbox_for
+from ..sandbox.supervisor import Exhausted
+from .pool import read_one
+from .reference import Reference
+from .session import open_launcher, prove_private
+
+
+class DirectRun:
+    def __init__(
+        self, folder: Path, submission: Path | None, trust: bool, stack: ExitStack
+    ) -> None:
+        assignment = load_assignment(folder.parent.parent, folder.name)
+        self._reference = Reference(assignment)
+        self._checks: dict[object, Check] = {}
+        self._student = self._reference.link()
+        if submission:
+            work = read_one(submission, assignment)
+            launcher = stack.enter_context(open_launcher(assignment, trust))
+            prove_private(launcher, assignment, [submission])
+            sandbox = sandbox_for(launcher, work, assignment.rules, assignment.provided_files)
+            self._student = stack.enter_context(sandbox)
+
+    def complaint(self, item: pytest.Function) -> str:
+        """What is wrong, or nothing if the case passes."""
+        case = case_of(item, self._reference.assignment.seed, self._checks)
+        try:
+            verdict = case.run(self._student, Replay(self._reference.recording(case)))
+        except Exhausted as error:
+            raise UserError(f"Not run, because {error}.") from error
+        return f"{case.check.title}\n{detail_text(verdict.detail)}" if verdict.detail else ""

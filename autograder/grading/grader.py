@@ -1,0 +1,96 @@
+"""One piece of work to one result."""
+
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from ..checks.suite import Attempt, Exercise, used_among
+from ..course.assignment import Assignment
+from ..course.written import find_answers
+from ..results import QuestionResult, Result, Status
+from ..sandbox.boot import sandbox_for
+from ..sandbox.supervisor import Exhausted, Launcher, Sandbox
+from ..work import Work
+from .retry import Retries, merged
+
+
+class Grader:
+    def __init__(
+        self, assignment: Assignment, exercises: Sequence[Exercise], launcher: Launcher
+    ) -> None:
+        self.assignment = assignment
+        self.exercises = exercises
+        self.launcher = launcher
+
+    def sandbox(self, work: Work) -> Sandbox:
+        assignment = self.assignment
+        return sandbox_for(self.launcher, work, assignment.rules, assignment.provided_files)
+
+    def grade(self, work: Work) -> Result:
+        try:
+            return self._grade(work)
+        except Exception:
+            return Result(Status.GRADER_ERROR, traceback.format_exc())
+
+    def _grade(self, work: Work) -> Result:
+        attempts = [Attempt(exercise) for exercise in self.exercises]
+        questions: list[QuestionResult] = []
+        attention = []
+        with self.sandbox(work) as own, closing(Retries(own, self.assignment.master)) as retries:
+            try:
+                # Students read the messages of public checks, which could echo a hidden input.
+                for attempt in attempts:
+                    attempt.run(own, attempt.exercise.public)
+                for question in _finish(attempts, own, retries):
+                    questions.append(question)  # one by one, so that what is finished is kept
+            except Exhausted as error:
+                unreached = [attempt.exercise.question for attempt in attempts[len(questions) :]]
+                questions += [QuestionResult(q.id, q.points, None, ()) for q in unreached]
+                attention.append(f"{len(unreached)} questions have no score, because {error}.")
+        if own.ledger.slept:
+            attention.append("Its code was stopped for sleeping or waiting too long.")
+        for attempt in attempts:
+            odd = [(c, v.unforeseen) for c, v in attempt.verdicts.items() if v.unforeseen]
+            attention += [f"{c.id} failed on a result it did not foresee: {e}" for c, e in odd[:1]]
+        written = [question.id for question in self.assignment.questions if question.written]
+        return Result(
+            Status.GRADED,
+            questions=tuple(questions),
+            answers=find_answers(work.cells, written, self.assignment.template),
+            problems=own.problems,
+            attention=tuple(attention),
+            protections=self.launcher.protections,
+            output=own.output,
+        )
+
+
+def _finish(
+    attempts: Sequence[Attempt], own: Sandbox, retries: Retries
+) -> Iterator[QuestionResult]:
+    """Run each question's hidden checks, and its retry if an earlier failure may be to blame."""
+    failed: list[Attempt] = []
+    for attempt in attempts:
+        exercise = attempt.exercise
+        if attempt.passed:
+            attempt.run(own, exercise.cases)
+        earlier = [] if attempt.passed else [other.exercise for other in failed]
+        blamed = used_among(earlier, exercise, own)
+        # The names that this question grades are never replaced, even if they failed earlier.
+        mine = set(exercise.question.names)
+        replaced = frozenset(name for e in earlier for name in e.question.names) - mine
+        best = attempt
+        if any(replaced.intersection(e.question.names) for e in blamed):
+            passes = retries.passes(attempt, replaced, failed)
+            if len(passes) < len(exercise.cases):
+                attempt.run(own, exercise.cases)
+            best = max(attempt, merged(attempt, passes), key=lambda each: each.earned)
+        else:
+            attempt.run(own, exercise.cases)
+        if best.faulty:
+            failed.append(best)
+        fix_first = [] if best.passed else [e.question.id for e in blamed]
+        if best is attempt:
+            yield attempt.result(attempt.hint(), fix_first)
+        else:  # the student's own outputs show the earlier bug too, so they support no hint
+            used = replaced.intersection(name for e in blamed for name in e.question.names)
+            yield best.result(None, fix_first, used)

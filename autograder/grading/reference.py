@@ -1,0 +1,112 @@
+"""Run the reference and the known mistakes, in this process, to prepare an assignment's checks."""
+
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from traceback import walk_tb
+from types import CodeType
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ..checks.case import Case, Verdict
+from ..checks.collect import collect
+from ..checks.diagnosis import Known
+from ..checks.failure import CheckError
+from ..checks.recording import Recorder, Recording, Replay
+from ..checks.suite import Exercise
+from ..course.assignment import Assignment
+from ..course.mistakes import Mistake, Variant, read_mistakes
+from ..course.model import Question
+from ..errors import UserError
+from ..sandbox.link import Link, LocalLink
+
+
+class Reference:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.recording = cache(self._record)
+        self._lock = threading.RLock()  # a namespace holds one check's objects at a time
+        self._code = compile(assignment.master.code, assignment.master.path, "exec")
+        self._pair = self.link(), self.link()
+
+    def link(self, variant: Variant | None = None) -> Link:
+        """A fresh namespace of the reference, or of a variant of it."""
+        namespace: dict[str, Any] = {"__name__": "__main__", "print": lambda *args, **kwargs: None}
+        provided = str(self.assignment.solutions / "provided")
+        with self._lock:
+            sys.path.insert(0, provided)
+            try:
+                _execute(self._code, namespace, str(self.assignment.master.path))
+                if variant:
+                    _execute(variant.source, namespace, variant.where)
+            finally:
+                sys.path.remove(provided)
+        return LocalLink.to(namespace, self.assignment.names)
+
+    @cached_property
+    def exercises(self) -> list[Exercise]:
+        cases = collect(self.assignment.checks, self.assignment.seed)
+        questions = {q.id: q for q in self.assignment.questions if not q.written}
+        for stray in [case.check for case in cases if case.check.question not in questions]:
+            raise UserError(f"{stray.where}: no automatic question is called `{stray.question}`")
+        for stray_file in (self.assignment.checks / "mistakes").glob("*.toml"):
+            if stray_file.stem not in questions:
+                raise UserError(f"{stray_file}: no automatic question is called that")
+        exercises = []
+        for question in questions.values():
+            own = [case for case in cases if case.check.question == question.id]
+            if not any(case.check.share for case in own):
+                path = self.assignment.checks / f"test_{question.id}.py"
+                raise UserError(f"{path}: `{question.id}` needs a check with a share above 0")
+            own.sort(key=lambda case: case.check.hidden)
+            known = cache(partial(self._known, question))
+            exercises.append(Exercise(question, own, self.recording, known))
+        return exercises
+
+    def prepare(self) -> list[Exercise]:
+        """Record every expected value now, which proves that the reference passes."""
+        # The sandbox has one BLAS thread, so the timing that it is held to must have one too.
+        with threadpool_limits(1):
+            for exercise in self.exercises:
+                for case in exercise.cases:
+                    self.recording(case)
+        return self.exercises
+
+    def _record(self, case: Case) -> Recording:
+        as_student, as_reference = self._pair
+        recorder = Recorder(as_reference)
+        try:
+            verdict = self._run(case, as_student, recorder)
+        except CheckError as error:
+            raise UserError(str(error)) from error
+        if verdict.detail:
+            why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
+            raise UserError(f"{case.check.where}: the reference fails {case.id}. {why}")
+        recorder.recording.names = verdict.names
+        return recorder.recording
+
+    def _run(self, case: Case, student: Link, reference: Link) -> Verdict:
+        with self._lock, warnings.catch_warnings(action="ignore"):
+            return case.run(student, reference)
+
+    def _known(self, question: Question) -> list[Known]:
+        mistakes = read_mistakes(self.assignment, question)
+        return [Known(m.hint, m.any_error, self._verdicts(m)) for m in mistakes]
+
+    def _verdicts(self, mistake: Mistake) -> Callable[[Case], Verdict]:
+        """A mistake runs only on the cases that some diagnosis asks about, and once on each."""
+        link = cache(partial(self.link, mistake))
+        return cache(lambda case: self._run(case, link(), Replay(self.recording(case))))
+
+
+def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:
+    try:
+        exec(code, namespace)
+    except Exception as error:
+        lines = [
+            n for frame, n in walk_tb(error.__traceback__) if frame.f_code.co_filename == where
+        ]
+        raise UserError(":".join([where, *map(str, lines[-1:])]) + f": {error!r}") from error

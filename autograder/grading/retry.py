@@ -1,0 +1,73 @@
+"""One mistake costs points once: retry a question with the reference for what failed earlier."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ..checks.case import Case, Verdict
+from ..checks.suite import Attempt
+from ..course.master import Master
+from ..results import Outcome
+from ..sandbox.supervisor import Sandbox
+
+
+class Retries:
+    """The throwaway sandboxes of one submission. Only pass or fail leaves them."""
+
+    def __init__(self, own: Sandbox, master: Master) -> None:
+        self._own = own
+        self._master = master
+        self._sandbox: Sandbox | None = None
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+
+    def passes(
+        self, own: Attempt, replaced: frozenset[str], failed: Sequence[Attempt]
+    ) -> set[Case]:
+        """The cases that pass with the reference's `replaced`, which `failed` define."""
+        exercise = own.exercise
+        verdicts = Attempt(exercise).run(self._with(replaced), exercise.cases).verdicts
+        return {
+            case
+            for case, verdict in verdicts.items()
+            if verdict.passed and self._own_speed_holds(own, case, replaced, failed)
+        }
+
+    def _own_speed_holds(
+        self, own: Attempt, case: Case, replaced: frozenset[str], failed: Sequence[Attempt]
+    ) -> bool:
+        timed = replaced & (case.check.timed or frozenset())
+        if not timed:
+            return True
+        if replaced == timed:
+            verdict = own.run(self._own, [case]).verdicts.get(case)
+        else:
+            verdict = own.exercise.run(case, self._with(replaced - timed))
+        if verdict is None or not verdict.in_time:
+            return False
+        # Wrong code may be quick only because it is wrong. That must never be worth its cost.
+        culprits = [a for a in failed if not timed.isdisjoint(a.exercise.question.names)]
+        lost = sum(a.exercise.question.points - a.earned for a in culprits)
+        return verdict.passed or lost >= own.exercise.points[case.check]
+
+    def _with(self, replaced: frozenset[str]) -> Sandbox:
+        if self._sandbox is None or self._sandbox.boot.replaced != replaced:
+            self.close()
+            source = self._master.definitions(replaced)
+            self._sandbox = self._own.sibling(
+                replace(self._own.boot, replaced=replaced, replacements=source)
+            )
+        return self._sandbox
+
+
+def merged(own: Attempt, passes: set[Case]) -> Attempt:
+    """The retry's passes and failures, explained only by what the student's own run showed."""
+    exercise = own.exercise
+    verdicts = {}
+    for case in exercise.cases:
+        mine = own.verdicts.get(case)
+        failure = mine if mine and not mine.passed else Verdict(Outcome.WRONG_VALUE)
+        verdicts[case] = Verdict(Outcome.PASSED) if case in passes else failure
+    return Attempt(exercise, verdicts)

@@ -1,0 +1,95 @@
+"""A question's result as HTML, for feedback pages and the notebook. Also part of the handout."""
+
+import math
+import re
+from collections.abc import Sequence
+from html import escape
+
+from ..results import CheckResult, Outcome, Picture, Place, Problem, QuestionResult
+from .text import failures, notes
+
+# Colours are translucent and text inherits its own, so that both light and dark themes work.
+STYLE = """
+.ag ul{list-style:none;margin:.3em 0!important;padding:0!important}
+.ag li{margin:.25em 0;padding-left:1.4em;position:relative;overflow-wrap:anywhere}
+.ag .ag-mark{position:absolute;left:0;font-weight:700}
+.ag .ag-pass .ag-mark{color:#2b9348}.ag .ag-fail .ag-mark{color:#d93a3a}
+.ag .ag-aside{opacity:.7;font-size:.88em;margin-left:.5em}
+.ag .ag-detail{margin:.3em 0 .7em;padding:.4em .7em;border-left:3px solid #d93a3a80;
+ background:#80808012}
+.ag .ag-detail div{margin:.15em 0;white-space:pre-wrap}
+.ag code{font-size:.92em;background:none!important;padding:0!important;white-space:pre-wrap}
+.ag .ag-note{margin:.5em 0;padding:.4em .7em;border-left:3px solid #e0a100;background:#e0a1001c}
+.ag .ag-arrays{display:flex;flex-wrap:wrap;gap:.4em 1.5em;overflow-x:auto}
+.ag .ag-arrays table{border-collapse:collapse;margin:0!important;width:auto;table-layout:auto;
+ font:.8em/1.3 ui-monospace,monospace}
+.ag .ag-arrays caption{caption-side:top;text-align:left;white-space:nowrap;padding:.3em 0}
+.ag .ag-arrays tr{background:none!important}
+.ag .ag-arrays td{border:1px solid #80808050;padding:.2em .45em;text-align:right;white-space:nowrap}
+.ag .ag-arrays .ag-off{background:#d93a3a38}
+"""
+
+
+def question_html(question: QuestionResult, *, scores: bool = True) -> str:
+    repeated = {id(check) for check, repeats in failures(question) if repeats}
+    items = "".join(_check(check, id(check) in repeated, scores) for check in question.checks)
+    said = "".join(
+        f'<div class="ag-note"><b>{label}:</b> {_prose(text)}</div>'
+        for label, text in notes(question)
+    )
+    return f'<div class="ag">{said}<ul>{items}</ul></div>'
+
+
+def problems_html(problems: Sequence[Problem]) -> str:
+    items = "".join(
+        f'<div class="ag-detail">{_place(p.place)}<div>{escape(p.message)}</div></div>'
+        for p in problems
+    )
+    return f'<div class="ag">{items}</div>' if items else ""
+
+
+def _check(check: CheckResult, repeats: bool, scores: bool) -> str:
+    passed = check.outcome is Outcome.PASSED
+    asides = [f"{check.earned:.3g} / {check.points:.3g}"] * scores + ["hidden"] * check.hidden
+    asides += [] if passed else ["as above" if repeats else check.outcome]
+    aside = f'<span class="ag-aside">{" · ".join(asides)}</span>' if asides else ""
+    body = ""
+    if (detail := check.detail) and not repeats:
+        call = f"<div><code>{escape(detail.call)}</code></div>" if detail.call else ""
+        place = _place(detail.place) if detail.place else ""
+        picture = _picture(detail.picture) if detail.picture else ""
+        body = (
+            f'<div class="ag-detail">{call}<div>{_prose(detail.reason)}</div>{place}{picture}</div>'
+        )
+    kind, mark = ("pass", "✓") if passed else ("fail", "✗")
+    title = f'<span class="ag-mark">{mark}</span>{_prose(check.title)}'
+    return f'<li class="ag-{kind}">{title}{aside}{body}</li>'
+
+
+def _place(place: Place) -> str:
+    return f"<div><b>{escape(str(place))}:</b> <code>{escape(place.source)}</code></div>"
+
+
+def _picture(picture: Picture) -> str:
+    gaps = [
+        [(a - b) * (abs(a - b) > picture.tolerance) for a, b in zip(*rows, strict=True)]
+        for rows in zip(picture.yours, picture.expected, strict=True)
+    ]
+
+    def table(caption: str, values: Sequence[Sequence[float]]) -> str:
+        rows = [map(_cell, row, map(bool, off)) for row, off in zip(values, gaps, strict=True)]
+        body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+        return f"<table><caption>{caption} {escape(picture.caption)}</caption>{body}</table>"
+
+    tables = table("yours", picture.yours), table("expected", picture.expected)
+    return f'<section class="ag-arrays">{"".join(tables)}{table("difference", gaps)}</section>'
+
+
+def _cell(value: float, off: bool) -> str:
+    whole = math.isfinite(value) and value == round(value) and abs(value) < 1e6
+    text = f"{int(value)}" if whole else f"{value:.3g}"
+    return f'<td class="ag-off">{text}</td>' if off else f"<td>{text}</td>"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))

@@ -1,0 +1,74 @@
+"""A question's result as plain text, for a terminal and for Otter. Also part of the handout."""
+
+import re
+from collections.abc import Sequence
+from textwrap import indent
+
+from ..results import CheckResult, Detail, Outcome, Problem, QuestionResult
+
+NOT_STARTED = Outcome.NOT_STARTED.value
+HIDDEN_REMAIN = "Hidden checks remain, so this is not your grade."
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a student's text could steer a terminal
+
+
+def failures(question: QuestionResult) -> list[tuple[CheckResult, bool]]:
+    """Each failed check, and whether it only repeats what an earlier one says."""
+    said = set()
+    found = []
+    for check in question.checks:
+        if check.outcome is not Outcome.PASSED:
+            told = check.detail and (check.detail.reason, check.detail.place)
+            found.append((check, told is not None and told in said))
+            said.add(told)
+    return found
+
+
+def notes(question: QuestionResult) -> list[tuple[str, str]]:
+    """What follows a question's checks, each as a label and a sentence."""
+    found = []
+    if question.earned is None:
+        found.append(("Not scored", "The run ended before this question. Staff will look at it."))
+    if question.fix_first:
+        found.append(("Fix first", f"This builds on {_listed(question.fix_first)}, still failing."))
+    if question.retried_with:
+        names = _listed(question.retried_with)
+        found.append(("Note", f"Graded with a working {names}, so that one mistake counts once."))
+    if question.hint:
+        found.append(("Hint", question.hint.text))
+    return found
+
+
+def public_summary(question: QuestionResult) -> str:
+    checks = [check for check in question.checks if not check.hidden]
+    outcomes = [check.outcome for check in checks]
+    if set(outcomes) == {Outcome.NOT_STARTED} and not question.fix_first:
+        return NOT_STARTED
+    if not checks:
+        return "only hidden checks"
+    passed = outcomes.count(Outcome.PASSED)
+    return f"{passed} of {len(checks)} public check{'s' * (len(checks) != 1)} passed"
+
+
+def question_text(question: QuestionResult, heading: str) -> str:
+    lines = [f"{question.id}   {heading}"]
+    after = [f"  {label}: {text}" for label, text in notes(question)]
+    for check, repeats in failures(question):
+        lines.append(f"  ✗ {check.title}" + f" (hidden: {check.outcome})" * check.hidden)
+        if check.detail and not repeats:
+            lines.append(indent(detail_text(check.detail), " " * 4))
+    return "\n".join([*lines, *after])
+
+
+def detail_text(detail: Detail) -> str:
+    place = f"{detail.place}:  {detail.place.source}" if detail.place else ""
+    return _CONTROL.sub("?", "\n".join(filter(None, (detail.call, detail.reason, place))))
+
+
+def problems_text(problems: Sequence[Problem]) -> str:
+    lines = [f"  {p.place}:  {p.place.source}\n{indent(p.message, ' ' * 4)}" for p in problems]
+    return _CONTROL.sub("?", "\n".join(["Errors while running the notebook", *lines] * bool(lines)))
+
+
+def _listed(names: Sequence[str]) -> str:
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
