@@ -1,0 +1,32 @@
+"""The `autograder` command. Each subcommand imports what it needs only when it runs."""
+
+import os
+import sys
+
+import typer
+
+from ..errors import UserError
+from .author import build, init, new, verify
+from .check import check
+from .export import export
+from .grade import grade
+from .review import review
+
+app = typer.Typer(
+    help="Grade Jupyter notebooks in a sandbox, with pytest checks and Otter.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (grade, review, export, check, build, verify, init, new):
+    app.command()(command)
+
+
+def main() -> None:
+    # Set before NumPy loads: workers are forked, and a BLAS thread pool does not survive that.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    try:
+        app()
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

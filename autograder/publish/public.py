@@ -1,0 +1,49 @@
+"""Cut an assignment's modules of checks down to the public checks and what those reach."""
+
+import ast
+from collections.abc import Sequence
+
+from ..checks.suite import Exercise
+from ..course.assignment import ENGINE, Assignment
+from ..course.template import RUNTIME
+from ..errors import UserError
+from ..names import Statement, reached, statements_of
+
+
+def public_checks(assignment: Assignment, exercises: Sequence[Exercise]) -> dict[str, str]:
+    """Source by file name. Comments are dropped, since they may discuss the hidden checks."""
+    modules = {
+        path.stem: statements_of(path.read_text(encoding="utf-8-sig"))
+        for path in assignment.checks.glob("*.py")
+    }
+    wanted: dict[str, set[str]] = {}
+
+    def want(module: str, names: set[str]) -> None:
+        if module not in modules or names <= wanted.get(module, set()):
+            return
+        found = wanted[module] = reached(modules[module], wanted.get(module, set()) | names)
+        for node in (each.node for each in modules[module] if each.binds & found):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                if not node.module:
+                    where = f"{assignment.checks / module}.py:{node.lineno}"
+                    raise UserError(f"{where}: import by name, as `from .module import name`")
+                want(node.module, {a.name for a in node.names if (a.asname or a.name) in found})
+            elif isinstance(node, ast.FunctionDef) and node.decorator_list:
+                fixtures = {argument.arg for argument in node.args.args}
+                want(module, fixtures)
+                want("conftest", fixtures)
+
+    for exercise in exercises:
+        for case in exercise.public:
+            want(f"test_{case.check.question}", {case.check.name, "pytestmark"})
+    return {f"{module}.py": _source(modules[module], names) for module, names in wanted.items()}
+
+
+def _source(statements: Sequence[Statement], names: set[str]) -> str:
+    kept = [statement.node for statement in statements if statement.binds & names]
+    for node in kept:
+        if isinstance(node, ast.ImportFrom):
+            node.names = [alias for alias in node.names if (alias.asname or alias.name) in names]
+            if node.module == f"{ENGINE.name}.checks":
+                node.module = f"{RUNTIME}.checks"
+    return ast.unparse(ast.Module(kept, [])) + "\n"

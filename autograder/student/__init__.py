@@ -1,0 +1,1 @@
+"""The self-check. With the modules that it imports, it is copied into every handout."""

@@ -1,0 +1,80 @@
+"""Check a saved notebook from scratch, and pack it for handing in."""
+
+import argparse
+import sys
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from ..checks.suite import Exercise
+from ..errors import Unreadable
+from ..intake.helpers import find_helpers
+from ..intake.notebook import read_cells
+from ..sandbox.boot import sandbox_for
+from ..sandbox.plain import PlainLauncher
+from ..work import Work
+from .kit import Kit, read_kit
+from .report import Report, check_fresh
+
+RUNTIME = Path(__file__).resolve().parents[1]
+HANDOUT = RUNTIME.parent
+
+
+@cache
+def kit() -> Kit:
+    return read_kit(RUNTIME)
+
+
+@cache
+def exercises() -> list[Exercise]:
+    return kit().exercises(RUNTIME)
+
+
+def notebooks() -> list[Path]:
+    """Those beside the self-check, the most recently saved first."""
+    return sorted(HANDOUT.glob("*.ipynb"), key=lambda path: -path.stat().st_mtime)
+
+
+def read_work(path: Path) -> Work:
+    cells = read_cells(path.read_bytes(), path.name)
+    modules = [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]
+    available = {m.relative_to(path.parent).as_posix(): m.read_bytes for m in modules if m != path}
+    return Work(path.name, cells, find_helpers(cells, available, kit().provided))
+
+
+def check_saved(work: Work) -> Report:
+    rules = kit().rules
+    provided = {name: (HANDOUT / name).read_bytes() for name in kit().provided_files}
+    sandbox = sandbox_for(PlainLauncher(rules.limits), work, rules, provided)
+    return check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
+
+
+def pack(path: Path, work: Work) -> Path:
+    destination = path.with_name(f"{kit().name}-submission.zip")
+    with zipfile.ZipFile(
+        destination, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+    ) as archive:
+        for name in (path.name, *work.helpers):
+            archive.write(path.parent / name, name)
+    return destination
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        f"python -m {RUNTIME.name}", description="Run a notebook from scratch and check it."
+    )
+    parser.add_argument("notebook", nargs="?", type=Path, help="default: the last one saved here")
+    parser.add_argument("--export", action="store_true", help="also write the zip to hand in")
+    options = parser.parse_args()
+    path = options.notebook or next(iter(notebooks()), None) or parser.error("name a notebook")
+    try:
+        work = read_work(path)
+    except (OSError, Unreadable) as error:
+        parser.error(f"{path}: {error}")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    print(f"Checking {path.name}", flush=True)
+    report = check_saved(work)
+    print(report)
+    if options.export:
+        print(f"Hand in {pack(path, work)}")
+    sys.exit(not report.passed_all)

@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+from autograder.course.assignment import load_assignment
+from tests.engine.doors import ROOT, autograder
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
+
+
+@pytest.fixture(scope="session")
+def cnn():
+    return load_assignment(ROOT, "cnn")
+
+
+@pytest.fixture(scope="session")
+def dist(tmp_path_factory):
+    """What `autograder build` writes for cnn, from a copy of the course."""
+    folder = tmp_path_factory.mktemp("built")
+    autograder("init", folder / "course")
+    autograder("build", "--course", folder / "course", "-o", folder / "dist")
+    return folder / "dist" / "cnn"
