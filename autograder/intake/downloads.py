@@ -1,12 +1,13 @@
 """Read who handed in what, and when, from the names in an LMS's download.
 
-Imports `files`, `notebook` and `submission`. Submissions leave here without their digest.
+Imports `dates`, `files`, `notebook` and `submission`. Submissions leave here without their digest.
 """
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from ..errors import Unreadable, UserError
 from ..limits import Limits
 from . import files
+from .dates import read_date
 from .notebook import decode
 from .submission import File, Member, Submission
 
@@ -136,7 +138,9 @@ def _blackboard(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
     for file, m in found:
         head = m["head"]
         title = next((p for p in prefixes if p and head.startswith(p)), head[: head.rfind("_") + 1])
-        when = _date(*map(int, m["time"].split("-")))
+        when = None
+        with suppress(ValueError):
+            when = datetime.strptime(m["time"], "%Y-%m-%d-%H-%M-%S")
         attempt = Submission(
             head.removeprefix(title), "", "blackboard", names.get(head, ""), None, when
         )
@@ -150,21 +154,12 @@ def _text(file: File, limits: Limits) -> str:
         return ""
 
 
-def _date(year: int, month: int, day: int, hour: int, minute: int, second: int) -> datetime | None:
-    try:
-        return datetime(year, month, day, hour, minute, second)
-    except ValueError:
-        return None
-
-
 _BRIGHTSPACE = re.compile(
-    r"(?P<user>\d+)-(?P<folder>\d+) - (?P<who>[^/]+?) ?- "
-    r"(?P<date>(?:(?! - )[^/]){0,24}?\d{4}(?:(?! - )[^/]){0,16}?) "
-    r"(?P<hour>\d\d?)[_.h]?(?P<minute>\d\d)(?: ?(?P<half>[AaPp])\.?[Mm]\.?)?"
+    r"(?P<user>\d+)-(?P<folder>\d+) - (?P<who>[^/]{1,200}?) ?- "
+    r"(?P<date>(?:(?! - )[^/]){0,24}?\d{4}(?:(?! - )[^/]){0,16}? "
+    r"\d\d?[_.h]?\d\d(?: ?[AaPp]\.?[Mm]\.?)?)"
     r"(?: \(\d+\))?(?:/| - )(?P<file>.*)"
 )
-# In English, French, Spanish, Portuguese, Dutch and German.
-_MONTHS = "jan|ene f[eé][bv] m[aä]r|mrt a[pbv]r ma[yi]|mei jun|juin jul|juil a[uog][gûo] se[pt] o[cku]t nov d[eéi][cz]"  # noqa: E501
 
 
 def _brightspace(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
@@ -175,23 +170,10 @@ def _brightspace(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
     for file, m in found:
         student = m["user"] if len(owners[m["user"]]) == 1 else f"{m['user']}-{m['folder']}"
         group, _, name = m["who"].rpartition(" - ")
-        when = _brightspace_time(m)
-        notes = () if when else (f"The date {m['date']} {m['hour']}:{m['minute']} was not read.",)
-        attempt = Submission(student, "", "brightspace", name, None, when, (), group, notes)
+        when = read_date(m["date"])
+        notes = () if when else (f"The date {m['date']} was not understood.",)
+        attempt = Submission(student, "", "brightspace", name, None, when, group=group, notes=notes)
         yield file, attempt, _named(file, m["file"])
-
-
-def _brightspace_time(m: re.Match[str]) -> datetime | None:
-    hour, date = int(m["hour"]), m["date"].lower()
-    if m["half"]:
-        hour = hour % 12 + 12 * (m["half"] in "Pp")
-    numbers = [int(number) for number in re.findall(r"\d+", date)]
-    months = [n for n, name in enumerate(_MONTHS.split(), 1) if re.search(rf"\b(?:{name})", date)]
-    if len(numbers) == 2 and len(months) == 1:
-        numbers = [max(numbers), months[0], min(numbers)]
-    if len(numbers) != 3 or numbers[0] < 1000:  # 01-02-2024 could be either of two days
-        return None
-    return _date(numbers[0], numbers[1], numbers[2], hour, int(m["minute"]), 0)
 
 
 def _gradescope(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:

@@ -1,0 +1,237 @@
+"""Read a class list: an LMS's gradebook export, or a plain one. Imports `dates` and `errors`."""
+
+import csv
+import io
+import re
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..errors import UserError
+from .dates import read_date
+
+MAX_ROSTER_MB = 50
+MAX_TITLE_ROWS = 20  # above the headings
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+_ROLES = {  # patterns for headings, as `fold` leaves them
+    "id": r"(student|user|sisuser|orgdefined|integration|canvas)?(id|identifier|number|no)|sid"
+    r"|idnumber|matrikel(nummer|nr)|idnummer|numero(d?etudiant|didentification)|matricul[ae]",
+    "login": r"user(name)?|(sis)?login(id)?|netid|benutzername|gebruikersnaam|nomdutilisateur"
+    r"|nombredeusuario|nomedousuario",
+    "email": r"e?mail(add?resse?)?|courriel|adressedecourriel|(direccionde)?correo(electronico)?",
+    "name": r"students?|(student|full)?name|vollstandigername|nomcomplet|nombrecompleto",
+    "first": r"(first|given)name|first|vorname|prenom|nombre|voornaam",
+    "last": r"(last|family|sur)name|last|nachname|nom|apellidos?|achternaam",
+    "group": r"(group|team)(name)?|gruppe|groupe|grupp?o|groep",
+}
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+_PARTICIPANT = re.compile(r"\D+(\d+)")
+
+
+class Person(Struct, frozen=True, omit_defaults=True):
+    key: str  # unique; the id in the file names of the LMS's download, where the two share one
+    name: str
+    ids: tuple[str, ...] = ()  # every id, login and address
+    group: str = ""
+    submitted_at: datetime | None = None  # from Moodle's worksheet, in its reader's time zone
+
+
+class Roster(Struct, frozen=True):
+    lms: str  # "" for a plain list
+    people: tuple[Person, ...]
+
+
+class Sheet(Struct):
+    """A roster with its shape, from which an upload is made."""
+
+    lms: str
+    headings: list[str]
+    rows: list[list[str]]  # as wide as the headings
+    roles: dict[str, list[int]]  # the columns of each of _ROLES; and Moodle's "maximum"
+    separator: str
+    encoding: str = "utf-8"
+
+    def cells(self, row: list[str], *roles: str) -> list[str]:
+        found = (row[i] for role in roles for i in self.roles.get(role, ()))
+        return [cell for cell in found if cell]
+
+    def person(self, row: list[str]) -> Person | None:
+        """None for a row that is not a student's."""
+        order = ("login", "id") if self.lms == "blackboard" else ("id", "login")
+        ids = [_plain_id(cell) for cell in self.cells(row, *order, "email")]
+        name = " ".join(self.cells(row, "first", "last") or self.cells(row, "name")[:1])
+        if self.lms == "moodle":
+            if not (participant := _PARTICIPANT.fullmatch(row[0])):
+                return None
+            ids[:0] = participant[1], row[0]
+        elif self.lms == "canvas":
+            if not ids or _is_test_student(name, ids):
+                return None
+        elif not self.lms:  # "student" may head logins as well as names
+            ids += self.cells(row, "name")
+        if not (ids := list(dict.fromkeys(filter(None, ids))) or [name])[0]:
+            return None
+        # The weekday goes, since Tuesday reads as March in French and Spanish.
+        when = read_date(re.sub(r"^[^\s\d]+\s", "", "".join(self.cells(row, "submitted"))))
+        return Person(ids[0], name, tuple(ids), "".join(self.cells(row, "group")[:1]), when)
+
+    def roster(self, path: Path) -> Roster:
+        people: dict[str, Person] = {}
+        for person in filter(None, map(self.person, self.rows)):
+            if re.fullmatch(r"\d[.,]\d+E\+\d+", person.key):
+                raise UserError(
+                    f"{path}: a spreadsheet has rounded the id {person.key}. Export the roster "
+                    "again, and use it without saving it from a spreadsheet."
+                )
+            if (other := people.setdefault(person.key, person)).ids != person.ids or (
+                other.name != person.name
+            ):
+                raise UserError(f"{path} gives the id {person.key} to two different rows.")
+        if not people:
+            raise UserError(f"{path} lists no students.")
+        return Roster(self.lms, tuple(people.values()))
+
+
+def fold(text: str) -> str:
+    """Letters and digits alone, without case or accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isalnum())
+
+
+def number(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def read_roster(path: Path) -> Roster:
+    return read_sheet(path).roster(path)
+
+
+def read_sheet(path: Path) -> Sheet:
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_ROSTER_MB * 2**20 + 1)
+    except OSError as error:
+        raise UserError(f"The roster {path} cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_ROSTER_MB * 2**20:
+        raise UserError(f"{path} is larger than the limit of {MAX_ROSTER_MB} MB on a roster.")
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None or data.startswith((b"PK\3\4", b"\xd0\xcf")) or "\0" in str(decoded):
+        raise UserError(f"{path} is not a text file. Save the roster as CSV, in UTF-8.")
+    try:
+        # Detectors are misled by "Last, First" and decimal commas; the known headings are not.
+        sheets = [_sheet(str(decoded), separator) for separator in ",;\t|"]
+    except csv.Error as error:
+        raise UserError(f"{path} is not a table: {error}.") from None
+    sheet = max(sheets, key=_fit)
+    if decoded.bom:
+        sheet.encoding = "utf-16" if decoded.encoding == "utf_16" else "utf-8-sig"
+    for row in sheet.rows:
+        if len(row) > len(sheet.headings):
+            raise UserError(
+                f"{path}: the row that starts with {row[0]!r} has more cells than there are "
+                f"headings. Put quotes around any cell that holds {sheet.separator!r}."
+            )
+    return sheet
+
+
+def _fit(sheet: Sheet) -> tuple[bool, int, int]:
+    known = sum(map(len, sheet.roles.values())) if any(sheet.headings) else 0
+    return bool(sheet.lms), known, sum(len(row) > 1 and bool(row[1]) for row in sheet.rows)
+
+
+def _sheet(text: str, separator: str) -> Sheet:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = [row for cells in reader if any(row := [cell.strip() for cell in cells])]
+    for row in rows:
+        while not row[-1]:
+            row.pop()
+    if rows and re.fullmatch(r"sep=.?", rows[0][0]):  # Excel's own hint
+        del rows[0]
+    margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows), default=0)
+    rows = [row[margin:] for row in rows]
+    sheets = [_headed(row, rows[n + 1 :], separator) for n, row in enumerate(rows[:MAX_TITLE_ROWS])]
+    sheet = max(sheets, key=lambda s: (bool(s.lms), len(s.roles)), default=None)
+    if sheet is None or not (sheet.lms or sheet.roles.keys() - {"group"}):
+        sheet = _unheaded(rows, separator)
+    width = len(sheet.headings)
+    sheet.rows = [r + [""] * (width - len(r)) for r in sheet.rows if r != sheet.headings]
+    return sheet
+
+
+def _headed(headings: list[str], rows: list[list[str]], separator: str) -> Sheet:
+    folded = list(map(fold, headings))
+    roles = {
+        role: found
+        for role, pattern in _ROLES.items()
+        if (found := [i for i, heading in enumerate(folded) if re.fullmatch(pattern, heading)])
+    }
+    if "first" in roles and "last" not in roles and "name" in roles:  # "Name, Vorname"
+        roles["last"] = roles.pop("name")
+    lms = ""
+    if "id" in folded and "section" in folded and {"student", "lastname"} & {*folded}:
+        lms, roles["id"] = "canvas", sorted(roles["id"], key=lambda i: folded[i] != "id")
+    elif {"orgdefinedid", "endoflineindicator"} & {*folded}:
+        lms = "brightspace"
+    elif len(headings) > 2 and any(re.search(r"\[Total Pts|\] \|\d+$", h) for h in headings):
+        lms, roles = "blackboard", {"last": [0], "first": [1], "login": [2]} | roles
+    elif maximum := _moodle_maximum(folded, rows[:MAX_TITLE_ROWS]):
+        blind = folded[1] == "status"
+        lms, roles = "moodle", {"name": [] if blind else [1]} | roles | {"maximum": [maximum]}
+        roles["id"] = [i for i in roles.get("id", ()) if i]
+        dates = [
+            i
+            for i in range(maximum + 1, len(headings))
+            if all(
+                re.fullmatch(r"-?|.*\d{4}.*\d[:.]\d\d.{0,6}", "".join(r[i : i + 1])) for r in rows
+            )
+            and any(r[i : i + 1] not in ([], [""]) for r in rows)
+        ]
+        roles["submitted"] = dates[:1] if len(dates) > 1 else []  # the other is the grade's
+    return Sheet(lms, headings, rows, roles, separator)
+
+
+def _moodle_maximum(folded: list[str], rows: list[list[str]]) -> int | None:
+    """Moodle translates its headings, so a worksheet is also known by its shape."""
+    for heading in ("maximumgrade", "scale"):
+        if heading in folded and "identifier" in folded:
+            return folded.index(heading)
+    participants = [row for row in rows if len(row) > 4]
+    words = {re.sub(r"\d+$", "#", row[0]) for row in participants}
+    if len(words) != 1 or not re.fullmatch(r"\D+#", words.pop()) or re.search(r"\d$", folded[0]):
+        return None
+    for i in reversed(range(3, len(folded) - 2)):
+        values = {"".join(row[i : i + 1]) for row in participants}
+        if len(values) == 1 and number(*values):
+            return i
+    return None
+
+
+def _unheaded(rows: list[list[str]], separator: str) -> Sheet:
+    """Ids and addresses show by their look; the rest of a row is the name."""
+    width = max(map(len, rows), default=0)
+    columns = [[row[i] for row in rows if i < len(row) and row[i]] for i in range(width)]
+    like_ids = [
+        i
+        for i, cells in enumerate(columns)
+        if len(set(cells)) == len(cells)
+        and all(re.fullmatch(r"\S*[\d@]\S*" if i or width == 2 else r"\S+", c) for c in cells)
+    ]
+    rest = [i for i in range(width) if i not in like_ids]
+    if not like_ids and any(" " in cell for column in columns[1:] for cell in column):
+        like_ids, rest = [0], rest[1:]
+    return Sheet("", [""] * width, rows, {"id": like_ids, "first": rest[:2]}, separator)
+
+
+def _plain_id(cell: str) -> str:
+    """Without Brightspace's # and what spreadsheets add."""
+    return re.sub(r"^[#']|^=\"|\"$|(?<=\d)[.,]0+$", "", cell)
+
+
+def _is_test_student(name: str, ids: list[str]) -> bool:
+    """Canvas's Student View has a hash for a login, or none; a real student may share its name."""
+    real = any(not re.fullmatch(r"[0-9a-f]{40}", other) for other in ids[1:])
+    return fold(name) in ("studenttest", "teststudent") and not real
