@@ -37,7 +37,7 @@ def export(
     """Write the final grades as a file for the LMS to import."""
     from ..gradebook.concerns import Kind, describe
     from ..gradebook.export import write_upload
-    from ..gradebook.release import final_grades
+    from ..gradebook.release import final_grades, penalties
     from ..gradebook.rows import full_marks
     from ..gradebook.standing import standing
     from ..gradebook.store import FILE, Gradebook
@@ -48,19 +48,24 @@ def export(
         raise UserError(f"{destination} is one of the autograder's own files. Choose another name.")
     with Gradebook(out) as book:
         book.adopt(book.read_course(course))
-        publish(book)
-        now = standing(book, read_roster(roster))
-    upload = write_upload(
-        to.value,
-        roster,
-        final_grades(now, allow_unmarked=allow_unmarked),
-        title=now.setup.title,
-        maximum=full_marks(now.setup),
-        column=column,
-        destination=destination,
-    )
+        people = read_roster(roster)
+        before, now = publish(book), standing(book, people)
+        upload = write_upload(
+            to.value,
+            roster,
+            final_grades(now, allow_unmarked=allow_unmarked),
+            title=now.setup.title,
+            maximum=full_marks(now.setup),
+            column=column,
+            destination=destination,
+        )
+        if penalties(before) != penalties(now):  # Moodle's worksheet says when work came in
+            book.keep_roster(people)
+            publish(book)
+            typer.echo(f"This roster changed some late penalties, so {out} is updated to agree.")
     typer.echo(
-        f"Wrote {destination}: {upload.written} grades; {upload.kept} cells left as they were."
+        f"Wrote {destination}, column {upload.column!r}: "
+        f"{upload.written} given a grade, {upload.kept} left as they were."
     )
     for note in upload.notes:
         typer.echo(f"  {note}")

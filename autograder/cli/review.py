@@ -46,4 +46,6 @@ def review(
     server = make_server("127.0.0.1", port, app, threaded=True)
     typer.echo(f"Open http://127.0.0.1:{server.port}/{token}/")
     typer.echo("Every change is saved as you make it. Ctrl-C stops the server.")
-    server.serve_forever()
+    # While one connection stays open, SQLite does not fold its log away after every request.
+    with Gradebook(out):
+        server.serve_forever()

@@ -19,7 +19,7 @@ _LONGEST_TEXT = 10_000
 class Change(Struct, frozen=True):
     """A mark as a page holds it: `basis` and `version` say what its author was looking at."""
 
-    number: Annotated[int, Meta(ge=0, lt=2**63)]
+    number: Annotated[int, Meta(ge=0, lt=2**62)]
     item: str
     basis: str
     version: int

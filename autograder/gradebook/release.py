@@ -44,3 +44,7 @@ def final_grades(now: Standing, *, allow_unmarked: bool) -> list[tuple[Submissio
                 for row in (first, *others)
             ]
     return grades
+
+
+def penalties(now: Standing) -> set[tuple[int, float | None]]:
+    return {(row.entry.number, row.penalty) for row in now.rows if row.entry}

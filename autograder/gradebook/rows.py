@@ -74,15 +74,14 @@ def changed(entry: Entry, item: Question | Item) -> bool:
     return mark.basis != basis(entry, item)
 
 
-def score(setup: Setup, entry: Entry, student: str, name: str, extension: str = "") -> Row:
+def score(setup: Setup, entry: Entry, student: str, name: str, lateness: Lateness) -> Row:
     summary, given = entry.summary, entry.submission
     # A grade that is out of date is the grader's unfinished business, and shows no score.
     row = Row(student, name, Status.GRADER_ERROR, entry, cause=entry.stale)
     if entry.stale or not summary:
         row.flag(Kind.STALE, entry.stale)
         return row
-    row.status, row.cause = summary.status, summary.cause
-    row.lateness = setup.policy.lateness(given.submitted_at, given.late, extension)
+    row.status, row.cause, row.lateness = summary.status, summary.cause, lateness
     if (percent := row.mark(Item.PENALTY).points) is not None:
         row.lateness = Lateness(percent, "penalty set by staff")
     decided = row.mark(Item.FINAL).points

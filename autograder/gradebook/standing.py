@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..intake.matching import match
-from ..intake.roster import Roster
+from ..intake.roster import Person, Roster
 from ..intake.submission import Member, Submission
 from ..results import Status
 from .concerns import Concern, Kind
@@ -35,25 +35,29 @@ def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
     entries = [entry for entry in entries if not entry.said(Item.LEFT_OUT)]
     matching = match([identity(entry) for entry in entries], roster) if roster else None
     extensions = {key.casefold(): date for key, date in setup.policy.extensions.items()}
+    students = {entry.submission.student.casefold() for entry in entries}
+    known = students | {entry.submission.student.casefold() for entry in left_out}
+    known.update(i.casefold() for p in (roster.people if roster else ()) for i in p.ids)
     rows: list[Row] = []
-    known: set[str] = set()
 
     for entry in entries:
         given = identity(entry)
-        people = [(m.id or m.email or m.name, m.name) for m in given.members]
-        if matching and (owners := matching.owners.get(given.student)):
-            people = [(person.key, person.name) for person in owners]
-        for key, name in people or [(given.student, given.name)]:
-            ids = [key.casefold(), given.student.casefold()]
+        people = (matching and matching.owners.get(given.student)) or _submitters(given)
+        for person in people:
+            student = person.key if len(people) > 1 else given.student
+            # One's student number may be the LMS's number for another, and the latter wins.
+            others = [i for i in map(str.casefold, person.ids) if i not in students]
+            ids = [student.casefold(), *others, given.student.casefold()]
             known.update(ids)
             extension = next((extensions[i] for i in ids if i in extensions), "")
-            row = score(setup, entry, key if len(people) > 1 else given.student, name, extension)
-            row.person = key
+            at = given.submitted_at or person.submitted_at
+            lateness = setup.policy.lateness(at, given.late, extension)
+            row = score(setup, entry, student, person.name or given.name, lateness)
+            row.person = person.key
             if matching and given.student in matching.problems:
                 row.flag(Kind.UNMATCHED, matching.problems[given.student])
             rows.append(row)
     for person in matching.missing if matching else ():
-        known.add(person.key.casefold())
         rows.append(Row(person.key, person.name, Status.MISSING))
         rows[-1].flag(Kind.MISSING)
 
@@ -77,6 +81,11 @@ def identity(entry: Entry, owner: str = "") -> Submission:
         return entry.submission
     members = tuple(Member(key, "", "") for key in owners)
     return replace(entry.submission, lms="", name="", group="", members=members)
+
+
+def _submitters(given: Submission) -> tuple[Person, ...]:
+    people = (Person(m.id or m.email or m.name, m.name, (m.id, m.email)) for m in given.members)
+    return tuple(dict.fromkeys(people)) or (Person(given.student, given.name),)
 
 
 def _tell_apart(rows: list[Row]) -> None:
