@@ -47,12 +47,12 @@ def discover(
         else:
             loose[path.parent].append(file)
 
-    seen = Counter(family for listing in listings.values() for family in _families(listing))
+    # `grade class/*` names each student's folder, and each holds a notebook of one name.
+    small = {p: _families(ls) for p, ls in listings.items() if finder.is_one_students(ls, 2)}
+    seen = Counter(family for families in small.values() for family in families)
     for path, listing in listings.items():
-        # `grade class/*` names each student's folder, and each holds a notebook of one name.
-        families = _families(listing) - {""}
-        alike = all(family == finder.assignment or seen[family] > 1 for family in families)
-        one_of_many = len(paths) > 1 and alike and finder.is_one_students(listing, 2)
+        names = small.get(path, ())
+        one_of_many = len(paths) > 1 and any(n == finder.assignment or seen[n] > 1 for n in names)
         inside = finder.folder(listing)
         if not _is_download(inside) and (one_of_many or _is_handout(listing)):
             inside = [_submission(files.printable(path.name), listing)]
@@ -99,13 +99,12 @@ class _Finder:
         """A class, perhaps with downloads or a wrapper folder in it."""
         attempts, rest = downloads.recognise(listing, self.limits)
         units = self.units(rest)
-        for name, unit in list(units.items()) if len(units) <= FEW else ():
-            alone = len(units) == 1 and not attempts
-            inside = self.within(unit, 3 if alone else None)
-            if alone or len({submission.student for submission in inside}) > 1:
+        fewest = 3 if len(units) == 1 and not attempts else None
+        nested = {name: self.within(units[name], fewest) for name in units if len(units) <= FEW}
+        for name, inside in nested.items():
+            if all(nested.values()) or len({submission.student for submission in inside}) > 1:
                 attempts += inside
-                if inside:
-                    del units[name]
+                del units[name]
         return attempts + [_submission(name, unit) for name, unit in units.items()]
 
     def flat(self, listing: list[File]) -> list[Submission]:
@@ -168,8 +167,7 @@ def _under(folder: str, listing: list[File]) -> list[File]:
 
 
 def _families(listing: list[File]) -> set[str]:
-    notebooks = [file for file in listing if files.split_name(file.name)[1] == "notebook"]
-    return {files.family(files.split_name(f.name)[0]) for f in notebooks or listing if f.size}
+    return {files.family(files.split_name(f.name)[0]) for f in listing if files.is_work(f)}
 
 
 def _is_download(submissions: list[Submission]) -> bool:

@@ -77,8 +77,8 @@ def _named(file: File, name: str, order: int = 0) -> File:
 
 _CANVAS = re.compile(
     # A name may end in a small number ("team_3"), and the file's own name may start with one.
-    r"(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)_?(?<![^_])(?P<late>LATE_|late_)?"
-    r"(?!(?:19|20)\d\d_1?\d_[0-3]\d(?!\d))"  # a date, as in Otter's exports
+    r"(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?<!\dT\d\d)_(?P<late>LATE_|late_)?"
+    r"(?!(?:19|20)\d\d_1?\d_[0-3]\d(?!\d))"  # not a date, nor its time, as in Otter's exports
     r"(?P<id>[1-9]\d*|(?<=anon_)[^\W_]+|(?<=_)\d{4,})_"
     r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>text\.html|link\.html))"
 )
@@ -105,7 +105,7 @@ def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
 
 
 _MOODLE = re.compile(
-    r"(?P<name>[^/]*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file_?|[a-z]+_?)(?:/|(?<=_)|$)(?P<file>.*)"
+    r"(?P<name>[^/]{1,300}?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.*)"
 )
 
 

@@ -23,6 +23,7 @@ MAX_CANDIDATES = 200  # notebooks and scripts that are compared within one submi
 MAX_RIVALS = 8  # answered notebooks, copies and drafts aside, that can be one student's
 MAX_NAMED = 5  # files that one message names
 
+_DOCUMENT = re.compile(r"\.(?:pdf|html?|docx?|odt|rtf|rar|7z|tar|t?gz)$", re.IGNORECASE)
 _DEFINES = re.compile(r"(?:@.*\n)*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]*+)?=(?!=))")
 _PROSE = re.compile(r'(?s:""".*?(?:"""|\Z))|#.*|\s+')
 _STUB = re.compile(r"NotImplementedError|=[ \t]*+\.\.\.|^[ \t]*+\.\.\.[ \t]*$", re.MULTILINE)
@@ -50,7 +51,7 @@ class _Evidence(NamedTuple):
 def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
     if submission.problem:
         raise Unreadable(submission.problem)
-    items = list(_unpack(submission.files, limits, []))
+    items = list(_Unpacker(limits).unpack(submission.files))
     scripts = [item for item in items if item.kind == "script"]
     candidates = [item for item in items if _may_be_work(item, expected)]
     if len(candidates) > MAX_CANDIDATES:
@@ -71,48 +72,57 @@ def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
     causes = [cause for _, cause in sorted(failures)[:MAX_NAMED]]
     if not works:
         raise Unreadable(" ".join(causes) or _nothing_to_grade(items))
-    return works[0][1] if len(works) == 1 and not causes else _choose(works, causes, expected)
+    work = works[0][1] if len(works) == 1 and not causes else _choose(works, causes, expected)
+    exports = {files.split_name(item.file.name)[0] for item, _ in works}
+    unread = [
+        name
+        for item in items
+        if _DOCUMENT.search(name := item.file.name) and files.split_name(name)[0] not in exports
+    ]
+    return replace(work, notes=(*work.notes, f"Not read: {_listed(unread)}.")) if unread else work
 
 
-def _unpack(
-    listing: Sequence[File],
-    limits: Limits,
-    seen: list[File],
-    archive: bytes | None = None,
-    order: tuple[int, ...] = (),
-) -> Iterator[_Item]:
-    """Open zips within zips. Everything `seen` so far counts against one allowance."""
-    seen += listing
-    if cause := files.excess(seen, limits):
-        raise Unreadable(cause)
-    for file in listing:
-        if file.problem and file.packed:
-            raise Unreadable(f"The zip was refused: {file.name} {file.problem}.")
-        kind = files.split_name(file.name)[1]
-        read = partial(files.read, file, limits, archive)
-        item = _Item(file, kind, cache(read) if kind == "script" else read, (*order, file.order))
-        if kind != "zip":
-            if file.problem or not file.name.endswith("/"):
+class _Unpacker:
+    """Opens zips within zips, against one allowance for the whole submission."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.zips = limits, 0
+        self.seen: list[File] = []
+
+    def unpack(
+        self, listing: Sequence[File], archive: bytes | None = None, order: tuple[int, ...] = ()
+    ) -> Iterator[_Item]:
+        self.seen += listing
+        if cause := files.excess(self.seen, self.limits):
+            raise Unreadable(cause)
+        for file in listing:
+            if file.problem and file.packed:
+                raise Unreadable(f"The zip was refused: {file.name} {file.problem}.")
+            read = cache(partial(files.read, file, self.limits, archive))
+            item = _Item(file, files.split_name(file.name)[1], read, (*order, file.order))
+            if item.kind in ("notebook", "zip"):
+                yield from self._notebook_or_zip(item._replace(kind="notebook"))
+            elif file.problem or not file.name.endswith("/"):
                 yield item
-            continue
-        if len(order) == files.MAX_NESTING:
-            raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
-        if sum(files.split_name(other.name)[1] == "zip" for other in seen) > files.MAX_ZIPS:
-            raise Unreadable(f"It holds more than {files.MAX_ZIPS} zips.")
+
+    def _notebook_or_zip(self, item: _Item) -> Iterable[_Item]:
+        """Told to hand in one, some students change the extension of the other."""
         try:
-            data = read()
-            inside = files.list_zip(io.BytesIO(data), file, files.MAX_DIRECTORY_MB)
+            if not item.read().startswith(b"PK"):
+                return [item]
+            inside = files.list_zip(io.BytesIO(item.read()), item.file, files.MAX_DIRECTORY_MB)
         except Unreadable as error:
-            yield item._replace(kind="notebook", read=partial(_renamed_notebook, read, error))
-        else:
-            inside = [replace(f, name=f"{file.name}/{f.name}") for f in inside]
-            yield from _unpack(inside, limits, seen, data, item.order)
+            return [item._replace(read=partial(_fail, error))]
+        self.zips += 1
+        if len(item.order) > files.MAX_NESTING:
+            raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
+        if self.zips > files.MAX_ZIPS:
+            raise Unreadable(f"It holds more than {files.MAX_ZIPS} zips.")
+        inside = [replace(file, name=f"{item.file.name}/{file.name}") for file in inside]
+        return self.unpack(inside, item.read(), item.order)
 
 
-def _renamed_notebook(read: Callable[[], bytes], error: Unreadable) -> bytes:
-    """Asked for a zip, some students change the notebook's extension."""
-    if (data := read()).startswith(b"{"):
-        return data
+def _fail(error: Unreadable) -> bytes:
     raise error
 
 

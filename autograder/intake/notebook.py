@@ -140,7 +140,7 @@ _TOKEN = re.compile(
     r"|(?P<margin>\n(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b))",
     re.DOTALL,
 )
-_DEFINITION = re.compile(r"^(?:def|class) ", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:(?:def|class|import) |@\w.*\n(?:def |class |@))", re.MULTILINE)
 
 
 def _script(text: str) -> Iterator[Cell]:

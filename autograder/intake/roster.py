@@ -153,12 +153,21 @@ def _sheet(text: str, separator: str) -> Sheet:
         del rows[0]
     margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows), default=0)
     rows = [row[margin:] for row in rows]
-    sheets = [_headed(row, rows[n + 1 :], separator) for n, row in enumerate(rows[:MAX_TITLE_ROWS])]
-    sheet = max(sheets, key=lambda s: (bool(s.lms), len(s.roles)), default=None)
-    if sheet is None or not (sheet.lms or sheet.roles.keys() - {"group"}):
-        sheet = _unheaded(rows, separator)
-    width = len(sheet.headings)
-    sheet.rows = [r + [""] * (width - len(r)) for r in sheet.rows if r != sheet.headings]
+    sheets = []
+    for n, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        sheet = _headed(row, [other for other in rows[n:] if other != row], separator)
+        known = sheet.roles.keys() - {"group"}
+        # One familiar word may be a student's name: then the rows around it look the same.
+        like_data = (n and len(rows[n - 1]) == len(row) > 1) or any(
+            row[i : i + 1] == other[i : i + 1]
+            for other in sheet.rows[:1]
+            for role in known
+            for i in sheet.roles[role]
+        )
+        if sheet.lms or len(known) > bool(like_data):
+            sheets.append(sheet)
+    sheet = max(sheets or [_unheaded(rows, separator)], key=lambda s: (bool(s.lms), len(s.roles)))
+    sheet.rows = [row + [""] * (len(sheet.headings) - len(row)) for row in sheet.rows]
     return sheet
 
 
@@ -171,6 +180,9 @@ def _headed(headings: list[str], rows: list[list[str]], separator: str) -> Sheet
     }
     if "first" in roles and "last" not in roles and "name" in roles:  # "Name, Vorname"
         roles["last"] = roles.pop("name")
+    if len(roles.get("name", ())) > 1 and "student" in folded:  # "Student, Name"
+        roles["name"].remove(folded.index("student"))
+        roles["login"] = [folded.index("student"), *roles.get("login", ())]
     lms = ""
     if "id" in folded and "section" in folded and {"student", "lastname"} & {*folded}:
         lms, roles["id"] = "canvas", sorted(roles["id"], key=lambda i: folded[i] != "id")
