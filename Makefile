@@ -1,0 +1,37 @@
+# Any Python from 3.11 to 3.13.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--constraint requirements.lock
+
+.PHONY: demo test lint bench lock
+
+demo: .venv/installed
+	$(BIN)/python -m examples.demo_class out/class
+	$(BIN)/autograder grade out/class -o out/demo
+
+test: lint
+	$(BIN)/autograder verify
+	$(BIN)/pytest -q
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.selfcheck
+
+lock:
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet -o requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock uv
+	$(INSTALL) --editable '.[cluster,dev]'
+	touch $@
