@@ -3,10 +3,9 @@
 from zlib import crc32
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from ..sandbox.link import Link, thread_seconds
-from ..sandbox.wire import NAMESPACE
 from .failure import CheckError
 
 
@@ -24,12 +23,11 @@ class Recorder(Link):
         self._link = link
         self.callables = link.callables
         self.recording = Recording(link.callables)
+        self.sent: list[bytes] = []
 
     def exchange(self, request: bytes) -> bytes:
         reply = self._link.exchange(request)
-        op, _, target, name, *_ = msgpack.decode(request)
-        if (op, target) == ("get", NAMESPACE):
-            self.recording.read.add(name)
+        self.sent.append(request)
         self.recording.requests.append(crc32(request))
         self.recording.replies.append(reply)
         return reply

@@ -1,5 +1,6 @@
 """`student` and `reference`: stand-ins that turn attribute access and calls into requests."""
 
+import math
 import re
 from typing import Any
 
@@ -22,19 +23,18 @@ class Conversation:
         self.changed: list[tuple[object, Step]] = []  # arguments, and the calls that changed them
         self.in_time = False  # whether a timed call kept to its budget
         self.names: set[str] = set()  # the globals that were asked for
-        self._reader = wire.Reader(wire.Reply, self._stand_in, untrusted=True)
         self.namespace = StandIn(
             self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
         )
 
     def ask(self, op: Any, target: int, step: Step) -> Any:
-        pack = wire.Packer(_handle_of, float("inf")).pack
+        pack = wire.Packer(_handle_of, math.inf, exact=True).pack
         args = [pack(value) for value in step.args]
         kwargs = {key: pack(value) for key, value in step.kwargs.items()}
         request = wire.Request(op, not self.steps, target, step.name, args, kwargs)
         self.steps.append(step)
         try:
-            reply = self._reader.read(self.link.exchange(wire.encode(request)))
+            reply = wire.read_reply(self.link.exchange(wire.encode(request)), self._stand_in)
             if type(reply) is not wire.Returned:
                 raise self._failure(reply, step)
         except wire.Malformed:

@@ -1,6 +1,6 @@
 """An assignment's checks, ready to run, and one namespace's attempt at one question."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from ..sandbox.link import Link
 from .case import Case, Check, Verdict
 from .diagnosis import Known, diagnose
 from .recording import Recording, Replay
+from .script import Script, ask_ahead
 
 # Memory and files count too: which limit a runaway loop meets first can be a matter of chance.
 _RUNAWAY = {Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT}
@@ -26,9 +27,19 @@ class Exercise:
     recording: Callable[[Case], Recording]
     known: Callable[[], Sequence[Known]]
     pace: float | None = None  # see `Replay`
+    script: Callable[[Case], Script | None] = lambda case: None
 
     def run(self, case: Case, link: Link) -> Verdict:
         return case.run(link, Replay(self.recording(case), self.pace))
+
+    def run_all(self, cases: Sequence[Case], link: Link) -> Iterator[Verdict]:
+        scripts = {case: script for case in cases if (script := self.script(case))}
+        ahead = ask_ahead(link, scripts)
+        for case in cases:
+            verdict = None
+            if case in ahead:
+                verdict = scripts[case].judge(case, ahead[case], link, Replay(self.recording(case)))
+            yield verdict or self.run(case, link)
 
     @cached_property
     def public(self) -> list[Case]:
@@ -60,9 +71,11 @@ class Attempt:
     def run(self, link: Link, cases: Iterable[Case]) -> "Attempt":
         """Run those of `cases` that have not run yet."""
         runaways = sum(verdict.outcome in _RUNAWAY for verdict in self.verdicts.values())
-        for case in cases:
-            if runaways < MAX_RUNAWAYS and case not in self.verdicts:
-                verdict = self.verdicts[case] = self.exercise.run(case, link)
+        pending = [case for case in cases if case not in self.verdicts]
+        verdicts = self.exercise.run_all(pending, link)
+        for case in pending:
+            if runaways < MAX_RUNAWAYS:
+                verdict = self.verdicts[case] = next(verdicts)
                 runaways += verdict.outcome in _RUNAWAY
         return self
 

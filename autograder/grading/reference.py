@@ -3,7 +3,8 @@
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from traceback import walk_tb
 from types import CodeType
@@ -16,18 +17,21 @@ from ..checks.collect import collect
 from ..checks.diagnosis import Known
 from ..checks.failure import CheckError
 from ..checks.recording import Recorder, Recording, Replay
+from ..checks.script import Script
 from ..checks.suite import Exercise
 from ..course.assignment import Assignment
 from ..course.mistakes import Mistake, Variant, read_mistakes
 from ..course.model import Question
 from ..errors import UserError
 from ..sandbox.link import Link, LocalLink
+from ..sandbox.wire import read_request
 
 
 class Reference:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.recording = cache(self._record)
+        self.script = cache(self._script)
+        self._recorded = cache(self._record)
         self._lock = threading.RLock()  # a namespace holds one check's objects at a time
         self._code = compile(assignment.master.code, assignment.master.path, "exec")
         self._pair = self.link(), self.link()
@@ -63,7 +67,7 @@ class Reference:
                 raise UserError(f"{path}: `{question.id}` needs a check with a share above 0")
             own.sort(key=lambda case: case.check.hidden)
             known = cache(partial(self._known, question))
-            exercises.append(Exercise(question, own, self.recording, known))
+            exercises.append(Exercise(question, own, self.recording, known, script=self.script))
         return exercises
 
     def prepare(self) -> list[Exercise]:
@@ -72,12 +76,19 @@ class Reference:
         with threadpool_limits(1):
             for exercise in self.exercises:
                 for case in exercise.cases:
-                    self.recording(case)
+                    self.script(case)
         return self.exercises
 
-    def _record(self, case: Case) -> Recording:
-        as_student, as_reference = self._pair
-        recorder = Recorder(as_reference)
+    def recording(self, case: Case) -> Recording:
+        return self._recorded(case)[1]
+
+    def _script(self, case: Case) -> Script | None:
+        with self._quietly():
+            return Script.of(case, *self._recorded(case))
+
+    def _record(self, case: Case) -> tuple[Recorder, Recording]:
+        """Run a case with the reference on both sides."""
+        as_student, recorder = map(Recorder, self._pair)
         try:
             verdict = self._run(case, as_student, recorder)
         except CheckError as error:
@@ -86,11 +97,18 @@ class Reference:
             why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
             raise UserError(f"{case.check.where}: the reference fails {case.id}. {why}")
         recorder.recording.names = verdict.names
-        return recorder.recording
+        requests = (read_request(data, lambda handle: None) for data in recorder.sent)
+        recorder.recording.read = {r.name for r in requests if r.op == "get" and not r.target}
+        return as_student, recorder.recording
 
     def _run(self, case: Case, student: Link, reference: Link) -> Verdict:
-        with self._lock, warnings.catch_warnings(action="ignore"):
+        with self._quietly():
             return case.run(student, reference)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        with self._lock, warnings.catch_warnings(action="ignore"):
+            yield
 
     def _known(self, question: Question) -> list[Known]:
         mistakes = read_mistakes(self.assignment, question)

@@ -63,6 +63,7 @@ def _solutions(master: Master) -> Iterator[tuple[str, str]]:
 
 
 def _private(assignment: Assignment, exercises: Sequence[Exercise]) -> Iterator[tuple[str, str]]:
+    reference = _squeeze(assignment.master.code)
     for question in assignment.questions:
         if len(model := _squeeze(question.model_answer)) >= TELLTALE:
             yield f"{assignment.master.path}, the model answer to {question.id}", model
@@ -74,7 +75,7 @@ def _private(assignment: Assignment, exercises: Sequence[Exercise]) -> Iterator[
                 yield check.where, _squeeze(ast.unparse(body).partition("def ")[2])
         for mistake in read_mistakes(assignment, exercise.question):
             for line in map(_squeeze, mistake.source.split("\n")):
-                if len(line) >= TELLTALE and line not in _squeeze(assignment.master.code):
+                if len(line) >= TELLTALE and line not in reference:
                     yield mistake.where, line
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from inspect import getattr_static
+from itertools import takewhile
 from traceback import walk_tb
 from types import FunctionType
 from typing import Any
@@ -39,26 +40,33 @@ class Host:
         self._passes = passes
         self._objects: list[Any] = [None]
         self._ids: dict[int, int] = {}
-        self._reader = wire.Reader(wire.Request, self._resolve, untrusted=False)
 
     def callables(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset(name for name in names if callable(self.namespace.get(name)))
 
     def answer(self, data: bytes) -> bytes:
+        return wire.encode(self._reply(data))
+
+    def _reply(self, data: bytes) -> wire.Reply:
         try:
-            return wire.encode(self._serve(self._reader.read(data)))
+            return self._serve(wire.read_request(data, self._resolve))
         except self._passes:
             raise
         except wire.TooLarge:
-            return wire.encode(wire.Exceeded("size"))
+            return wire.Exceeded("size")
         except BaseException as error:
-            return wire.encode(report(error, self._origin))
+            return report(error, self._origin)
 
     def _serve(self, request: wire.Request) -> wire.Reply:
         if request.first:
             del self._objects[1:]
             self._ids.clear()
             self._before_check()
+        if request.op == "all":
+            within = takewhile(
+                lambda r: type(r) is not wire.Exceeded, map(self._reply, request.args)
+            )
+            return wire.Answers(list(map(wire.encode, within)))
         if request.op == "uses":
             return wire.Returned(sorted(reached(self._statements(), request.args)))
         if request.op == "set":
@@ -104,7 +112,7 @@ def _methods(kind: type) -> tuple[str, ...]:
     members = {name: member for base in kind.__mro__[-2::-1] for name, member in vars(base).items()}
     return tuple(
         name
-        for name, member in members.items()
+        for name, member in sorted(members.items())
         if isinstance(member, FunctionType) and not name.startswith("_")
     )
 

@@ -45,6 +45,10 @@ class Link(ABC):
     def exchange(self, request: bytes) -> bytes:
         """Send one request and return its reply. May raise `Stopped`."""
 
+    def exchange_all(self, requests: list[bytes]) -> list[bytes] | None:
+        """The replies to several checks' requests, or None if they must be sent one by one."""
+        return list(map(self.exchange, requests))
+
     @abstractmethod
     def cpu_seconds(self) -> float:
         """A clock of the work done on the far side."""
@@ -62,7 +66,7 @@ class Link(ABC):
         self.begin()
         request = wire.encode(wire.Request("uses", True, wire.NAMESPACE, "", sorted(roots), {}))
         try:
-            reply = read_reply(self.exchange(request))
+            reply = wire.read_reply(self.exchange(request))
         except (Stopped, wire.Malformed):
             return None
         if isinstance(reply, wire.Returned) and isinstance(reply.value, list):
@@ -90,4 +94,3 @@ class LocalLink(Link):
 
 # Windows counts CPU time in steps of 16 ms, which is far longer than a timed call.
 thread_seconds = time.perf_counter if sys.platform == "win32" else time.thread_time
-read_reply = wire.Reader(wire.Reply, lambda handle: None, untrusted=True).read

@@ -9,7 +9,6 @@ from ..limits import Limits
 from ..work import Cell
 from . import wire
 from .forked import no_sandbox
-from .link import read_reply
 from .supervisor import Launcher, Ledger, Sandbox
 
 _PROBE = """
@@ -44,9 +43,11 @@ def probe(launcher: Launcher, limits: Limits, secrets: Iterable[Path]) -> None:
         except RuntimeError as error:
             raise no_sandbox("the kernel refused to confine a process") from error
         request = wire.Request("call", True, wire.NAMESPACE, "reachable", [paths], {})
-        open_paths = read_reply(sandbox.exchange(wire.encode(request))).value
-    if open_paths:
-        listed = shlex.join(open_paths)
+        reply = wire.read_reply(sandbox.exchange(wire.encode(request)))
+    if not isinstance(reply, wire.Returned):
+        raise no_sandbox(f"it failed its own test ({reply})")
+    if reply.value:
+        listed = shlex.join(reply.value)
         advice = "Move them out of the folders that hold Python's libraries."
         if "Landlock" not in launcher.protections:
             advice = f"Without Landlock only file modes protect them. Run:\n  chmod o-rwx {listed}"

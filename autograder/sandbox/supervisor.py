@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Protocol, Self
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from ..limits import MB, Limits
 from ..results import Outcome, Place, Problem
 from ..work import Cell
 from . import wire
-from .link import Link, Stopped, garbled, over_limit, read_reply
+from .link import Link, Stopped, garbled, over_limit
 from .process import Process
 
 SLOW = 0.25  # seconds; a restart runs a statement this slow only if an answer needs it
@@ -43,6 +43,7 @@ class Ledger:
         self.skipped: dict[tuple[int, int], Problem] = {}
         self.slow: set[tuple[int, int]] = set()
         self.slept = False
+        self.stepwise = False  # many requests at once met a limit, so each must be watched
 
 
 class Sandbox(Link):
@@ -91,6 +92,20 @@ class Sandbox(Link):
         except Stopped as stopped:
             raise self.halt(stopped) from None
 
+    def exchange_all(self, requests: list[bytes]) -> list[bytes] | None:
+        """Together they get the allowance of one check, so none of them can exceed its own."""
+        if self.ledger.stepwise:
+            return None
+        self.begin()
+        slept, request = self.ledger.slept, wire.Request("all", False, 0, "", requests, {})
+        with suppress(Stopped, wire.Malformed):
+            match wire.read_reply(self.exchange(wire.encode(request))):
+                case wire.Answers(replies) if len(replies) == len(requests):
+                    return replies
+        self.close()
+        self.ledger.slept, self.ledger.stepwise = slept, True
+        return None
+
     def cpu_seconds(self) -> float:
         return self._process.cpu_seconds() if self._process else 0.0
 
@@ -134,7 +149,7 @@ class Sandbox(Link):
             self._allow(self.limits.submission_seconds)
             process.receive(self._watch)
             process.send(wire.encode(boot), self._watch)
-            while isinstance(reply := read_reply(process.receive(self._watch)), wire.Starting):
+            while isinstance(reply := wire.read_reply(process.receive(self._watch)), wire.Starting):
                 if current and self._used() > SLOW:
                     ledger.slow.add((current.cell, current.index))
                 current = reply

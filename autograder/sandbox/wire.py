@@ -6,6 +6,7 @@ unpickles or evaluates, and it allocates in proportion to the bytes that it is g
 
 import struct
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, Literal
 
 import numpy as np
@@ -57,7 +58,7 @@ class Boot(Struct, frozen=True):
 
 
 class Request(Struct, array_like=True):
-    op: Literal["get", "set", "call", "uses"]
+    op: Literal["get", "set", "call", "uses", "all"]  # the arguments of "all" are encoded requests
     first: bool  # of its check: forget earlier handles
     target: int
     name: str
@@ -90,6 +91,10 @@ class Returned(_Reply):
     changed: list[int] = []  # positions, among all arguments, of arrays that the call changed
 
 
+class Answers(_Reply):
+    replies: list[bytes]
+
+
 class Raised(_Reply):
     kinds: list[str]  # the exception's class, then its bases
     message: str
@@ -105,40 +110,47 @@ class Exceeded(_Reply):
     place: Place | None = None
 
 
-Reply = Confined | Starting | Ready | Returned | Raised | Absent | Exceeded
+Reply = Confined | Starting | Ready | Returned | Answers | Raised | Absent | Exceeded
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
-_DTYPES = {np.dtype(code).str.encode().ljust(5): np.dtype(code) for code in "?bBhHiIqQefdgFD"}
+_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
-_HEADER = struct.Struct("<5sBB")  # dtype, layout, number of axes
-_C_ORDER, _PERMUTED, _GAPPED = range(3)
 _SCALARS = frozenset({type(None), bool, float})
 
 encode = Encoder().encode
 
 
 class Packer:
-    """Reduces one message's values to plain data. `export` names the objects that are not."""
+    """Reduces one message's values to plain data. `export` names the objects that are not.
 
-    def __init__(self, export: Callable[[object], Handle], max_bytes: float) -> None:
+    Arguments are `exact`: they keep their memory order, and tuples stay tuples. In a result, where
+    neither matters, equal values become equal bytes.
+    """
+
+    def __init__(
+        self, export: Callable[[Any], Handle], max_bytes: float, exact: bool = False
+    ) -> None:
         self._export = export
+        self._exact = exact
         self._bytes = max_bytes
         self._items = MAX_ITEMS
 
     def pack(self, value: Any, depth: int = 0) -> Any:
-        if type(value) in _SCALARS:
+        kind = type(value)
+        if kind in _SCALARS:
             return value
+        if kind is np.ndarray and value.dtype in _CODES:
+            self._spend(value.nbytes)
+            return _pack_array(value, self._exact)
         if isinstance(value, int):
             if not -(2**63) <= value < 2**64:
                 raise TooLarge
             return int(value)
         if isinstance(value, np.ndarray):
-            self._spend(value.nbytes)
-            array = np.asarray(value, value.dtype.newbyteorder("="))
-            if array.dtype in _CODES:
-                return _pack_array(array)
-            self._spend(0, array.size)
-            return self.pack(array.tolist(), depth + 1)
+            if (native := value.dtype.newbyteorder("=")) in _CODES:
+                return self.pack(np.asarray(value, native))
+            self._spend(value.nbytes, value.size)
+            return self._container([value.tolist()], depth + 1)[0]
         if isinstance(value, str):
             self._spend(len(value))
             return value.encode(errors="replace").decode()
@@ -147,7 +159,7 @@ class Packer:
         if isinstance(value, np.integer | np.bool_):
             return value.item()
         if isinstance(value, complex | np.complexfloating):
-            return _pack_array(np.array(value, complex))
+            return self.pack(np.array(value, complex))
         if isinstance(value, list | tuple | dict):
             return self._container(value, depth + 1)
         if value is ...:
@@ -161,7 +173,7 @@ class Packer:
         if isinstance(value, dict):
             return {self.pack(k, depth): self.pack(v, depth) for k, v in value.items()}
         items = [self.pack(item, depth) for item in value]
-        return items if isinstance(value, list) else Ext(_TUPLE, encode(items))
+        return Ext(_TUPLE, encode(items)) if self._exact and isinstance(value, tuple) else items
 
     def _spend(self, size: int, items: int = 0) -> None:
         self._bytes -= size
@@ -170,60 +182,61 @@ class Packer:
             raise TooLarge
 
 
-def _pack_array(array: np.ndarray) -> Ext:
-    layout, axes = _C_ORDER, b""
-    if not array.flags.c_contiguous:
+def _pack_array(array: np.ndarray, exact: bool) -> Ext:
+    axes, gapped = None, False
+    if exact and not array.flags.c_contiguous:
         strides = array.strides
-        axes = bytes(sorted(range(array.ndim), key=lambda axis: -abs(strides[axis])))
-        array = array.transpose(tuple(axes))
-        layout = _PERMUTED if array.flags.c_contiguous else _GAPPED
-    header = _HEADER.pack(_CODES[array.dtype], layout, array.ndim)
-    shape = struct.pack(f"<{array.ndim}Q", *array.shape)
-    return Ext(_ARRAY, b"".join((header, shape, axes, array.tobytes())))
+        order = sorted(range(array.ndim), key=lambda axis: -abs(strides[axis]))
+        axes = sorted(range(array.ndim), key=order.__getitem__)
+        array = array.transpose(order)
+        gapped = not array.flags.c_contiguous
+    return Ext(_ARRAY, encode((_CODES[array.dtype], array.shape, array.tobytes(), axes, gapped)))
 
 
 def _unpack_array(data: memoryview) -> np.ndarray:
-    code, layout, ndim = _HEADER.unpack_from(data)
-    shape = struct.unpack_from(f"<{ndim}Q", data, _HEADER.size)
-    axes_at = _HEADER.size + 8 * ndim
-    values_at = axes_at + (0 if layout == _C_ORDER else ndim)
-    array = np.frombuffer(data[values_at:], _DTYPES[code]).reshape(shape).copy()
-    if layout == _C_ORDER:
-        return array
-    if layout == _GAPPED:
+    code, shape, values, axes, gapped = _arrays(data)
+    array = np.frombuffer(values, _DTYPES[code]).reshape(shape)
+    if gapped:
         array = np.repeat(array, 2, axis=-1)[..., ::2]
-    return array.transpose(sorted(range(ndim), key=data[axes_at:values_at].__getitem__))
+    return array if axes is None else array.transpose(axes)
 
 
-class Reader:
-    """Decodes messages. `resolve` turns each handle into an object, or a stand-in for one.
+def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Request:
+    """`resolve` turns each handle into its object."""
+    _resolve.set(resolve)
+    return _requests(data)
 
-    From a sandbox, tuples arrive as lists and arrays are read-only.
-    """
 
-    _handle = Decoder(Handle).decode
+def read_reply(data: bytes, resolve: Callable[[Handle], object] = lambda handle: None) -> Reply:
+    """`resolve` turns each handle into a stand-in. Arrays are read-only."""
+    _resolve.set(resolve)
+    try:
+        return _replies(data)
+    except (DecodeError, ValueError, LookupError, OverflowError, RecursionError) as error:
+        raise Malformed(str(error)) from error
 
-    def __init__(self, kind: Any, resolve: Callable[[Handle], object], *, untrusted: bool) -> None:
-        self._resolve = resolve
-        self._untrusted = untrusted
-        self._message = Decoder(kind, ext_hook=self._extension).decode
-        self._items = Decoder(list, ext_hook=self._extension).decode
 
-    def read(self, data: bytes) -> Any:
-        try:
-            return self._message(data)
-        except (DecodeError, ValueError, LookupError, struct.error, RecursionError) as error:
-            raise Malformed(str(error)) from error
+def _in_reply(code: int, data: memoryview) -> object:
+    if code == _ARRAY:
+        array = _unpack_array(data)
+        array.flags.writeable = False
+        return array
+    if code == _HANDLE:
+        return _resolve.get()(_handles(data))
+    if code == _ELLIPSIS:
+        return ...
+    raise ValueError(f"unknown extension {code}")
 
-    def _extension(self, code: int, data: memoryview) -> object:
-        if code == _ARRAY:
-            array = _unpack_array(data)
-            array.flags.writeable = not self._untrusted
-            return array
-        if code == _TUPLE:
-            return self._items(data) if self._untrusted else tuple(self._items(data))
-        if code == _HANDLE:
-            return self._resolve(self._handle(data))
-        if code == _ELLIPSIS:
-            return ...
-        raise ValueError(f"unknown extension {code}")
+
+def _in_request(code: int, data: memoryview) -> object:
+    if code == _ARRAY:
+        return _unpack_array(data)
+    return tuple(_items(data)) if code == _TUPLE else _in_reply(code, data)
+
+
+_resolve: ContextVar[Callable[[Handle], object]] = ContextVar("resolve")
+_arrays = Decoder(tuple[str, list[int], bytearray, list[int] | None, bool]).decode
+_handles = Decoder(Handle).decode
+_items: Callable[[memoryview], list] = Decoder(list, ext_hook=_in_request).decode
+_requests = Decoder(Request, ext_hook=_in_request).decode
+_replies: Callable[[bytes], Reply] = Decoder(Reply, ext_hook=_in_reply).decode

@@ -1,0 +1,118 @@
+"""Send a question's requests in one message, instead of waiting for each reply in turn.
+
+Most checks ask the same of every student. Their requests are known from the run on the reference,
+so the sandbox can answer them all at once and the check can read the replies afterwards. This only
+saves time: whenever anything is unusual, the case runs again a request at a time.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..results import Outcome, Place
+from ..sandbox import wire
+from ..sandbox.link import Link, Stopped
+from .case import Case, Verdict
+from .failure import CheckError
+from .recording import Recorder, Recording, Replay
+
+_PASSED = Verdict(Outcome.PASSED)
+
+
+class _OffScript(BaseException):
+    """Not an `Exception`, which a case would report as the student's failure."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """What a case asked of the reference when that stood in for a student, and was told."""
+
+    requests: list[bytes]
+    replies: list[bytes]
+    callables: frozenset[str]
+
+    @classmethod
+    def of(cls, case: Case, student: Recorder, reference: Recording) -> "Script | None":
+        """None unless the requests are safe to send early.
+
+        A request that is built from an earlier reply would show a sandbox that reply's right
+        value. So every reply is distorted, and the case must still ask exactly the same.
+        """
+        if student.recording.clock:  # a timed call is measured alone
+            return None
+        distorted = Recorder(Replay(_distorted(student.recording)))
+        try:
+            case.run(distorted, Replay(_distorted(reference)))
+        except CheckError:
+            return None
+        if distorted.sent != student.sent:
+            return None
+        return cls(student.sent, student.recording.replies, student.callables)
+
+    def judge(
+        self, case: Case, replies: list[bytes], link: Link, reference: Link
+    ) -> Verdict | None:
+        """None if the case must run again, because it asked for something else."""
+        if replies == self.replies and link.callables >= self.callables:
+            return _PASSED  # a check sees nothing but replies, and it has passed these very bytes
+        try:
+            return case.run(_Prefetched(self, replies, link), reference)
+        except _OffScript:
+            return None
+
+
+def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> dict[Case, list[bytes]]:
+    """Each case's replies, or nothing if they could not all be had."""
+    requests = [request for script in scripts.values() for request in script.requests]
+    replies = link.exchange_all(requests) if requests else None
+    if replies is None:
+        return {}
+    remaining = iter(replies)
+    return {case: [next(remaining) for _ in script.requests] for case, script in scripts.items()}
+
+
+class _Prefetched(Link):
+    def __init__(self, script: Script, replies: list[bytes], link: Link) -> None:
+        self.callables, self.limits = link.callables, link.limits
+        self._exchanges = zip(script.requests, replies, strict=True)
+        self._link = link
+
+    def exchange(self, request: bytes) -> bytes:
+        scripted, reply = next(self._exchanges, (None, b""))
+        if request != scripted:
+            raise _OffScript
+        return reply
+
+    def cpu_seconds(self) -> float:
+        raise _OffScript
+
+    def halt(self, stopped: Stopped) -> Stopped:
+        raise _OffScript
+
+    def why_undefined(self, name: str) -> tuple[str, Place | None] | None:
+        return self._link.why_undefined(name)
+
+
+def _distorted(recording: Recording) -> Recording:
+    def distort(value: Any) -> Any:
+        if isinstance(value, list):
+            return [distort(item) for item in value]
+        if isinstance(value, dict):
+            return {key: distort(item) for key, item in value.items()}
+        if isinstance(value, str):
+            return f"{value}?"
+        if isinstance(value, np.ndarray | int | float):
+            return value ^ True if np.asarray(value).dtype == bool else value * 2 + 1
+        return value
+
+    def reply(data: bytes) -> bytes:
+        message = wire.read_reply(data, lambda handle: handle)
+        if not isinstance(message, wire.Returned) or message.value is None:
+            return data
+        value = wire.Packer(lambda handle: handle, np.inf).pack(distort(message.value))
+        return wire.encode(wire.Returned(value, message.changed))
+
+    return replace(recording, replies=list(map(reply, recording.replies)))

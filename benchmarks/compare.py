@@ -1,0 +1,96 @@
+"""Time us, stock Otter, nbgrader and the floor, side by side on the same notebooks."""
+
+import argparse
+import contextlib
+import io
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from autograder.checks.suite import Attempt
+from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.ipynb import notebook_bytes
+from autograder.grading.pool import read_one
+from autograder.grading.reference import Reference
+from autograder.names import statements_of
+from autograder.sandbox.link import LocalLink
+from examples.synthetic import filled
+
+from .cohort import write_cohort
+from .rivals import install_nbgrader, nbgrader_seconds, otter_seconds, stock_bundle
+from .timing import BIN, CORES, level_the_field, seconds_of, timed
+
+ROUNDS = 3  # the machine is noisy, so rivals take turns and the median counts
+
+
+def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
+    """Our checks on the same answers in this one process: no sandbox, retries or reports."""
+    exercises = Reference(assignment).prepare()
+    links = []
+    for path in notebooks:
+        namespace: dict[str, Any] = {"print": lambda *args, **kwargs: None}
+        for cell in read_one(path, assignment).cells:
+            if cell.kind == "code" and "Grader()" not in cell.source:
+                for statement in statements_of(cell.source):
+                    with contextlib.suppress(Exception):
+                        exec("\n".join(cell.source.split("\n")[statement.lines]), namespace)
+        links.append(LocalLink.to(namespace, assignment.names))
+    with contextlib.redirect_stdout(io.StringIO()):
+        return seconds_of(lambda: [Attempt(e).run(x, e.cases) for x in links for e in exercises])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--notebooks", type=int, default=200)
+    parser.add_argument("--sample", type=int, default=20, help="how many a rival grades each round")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    print(level_the_field())
+    assignment = load_assignment(None, "cnn")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        notebooks = write_cohort(assignment, folder / "class", options.notebooks, options.seed)
+        one = folder / "one.ipynb"
+        one.write_bytes(notebook_bytes(filled(assignment)))
+        bundle = stock_bundle(folder / "stock")
+        nbgrader = install_nbgrader(folder / "nbgrader")
+        ours = BIN / "autograder"
+        rates: dict[str, list[float]] = {}
+        colds: dict[str, list[float]] = {}
+        for turn in range(ROUNDS):
+            sample = notebooks[turn * options.sample :][: options.sample] or notebooks
+            out = folder / f"round{turn}"
+            for label, count, seconds in [
+                ("stock Otter", len(sample), otter_seconds(sample, bundle)),
+                (
+                    "autograder grade",
+                    len(notebooks),
+                    timed(ours, "grade", folder / "class", "-o", out / "all", "--jobs", str(CORES)),
+                ),
+                ("nbgrader", len(sample), nbgrader_seconds(sample, nbgrader, out / "nbgrader")),
+                ("floor, one process", len(notebooks), floor_seconds(assignment, notebooks)),
+            ]:
+                rates.setdefault(label, []).append(count / seconds)
+            for label, command in ROUNDS * [
+                ("otter run, stock", (BIN / "otter", "run", "-a", bundle, one, "-o", folder)),
+                ("autograder grade", (ours, "grade", one, "-o", "fresh")),
+                ("autograder check", (ours, "check", one)),
+            ]:
+                colds.setdefault(label, []).append(
+                    timed(*command, cwd=Path(tempfile.mkdtemp(dir=out)))
+                )
+    print(f"\nBatch of {len(notebooks)}: notebooks a second (each round), and times Otter's")
+    for label, each in rates.items():
+        rounds = " ".join(f"{rate:.2f}" for rate in each)
+        ratio = median(each) / median(rates["stock Otter"])
+        print(f"  {label:20} {median(each):6.2f}  ({rounds})  {ratio:.1f}x")
+    print("\nOne notebook, cold: seconds, and times faster than otter run")
+    for label, each in colds.items():
+        ratio = median(colds["otter run, stock"]) / median(each)
+        print(f"  {label:20} {median(each):6.2f}  {ratio:.1f}x")
+
+
+if __name__ == "__main__":
+    main()

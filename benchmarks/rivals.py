@@ -1,0 +1,98 @@
+"""Stock Otter and nbgrader, set up to be as fast as they can be.
+
+Each runs one trivial test, and the notebooks' figures and self-checks are made to do nothing.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from importlib import metadata
+from multiprocessing import get_context
+from pathlib import Path
+
+import nbformat
+
+from autograder.course.assignment import write_files
+
+from .timing import BIN, CORES, seconds_of, timed
+
+_IDLE = b"def __getattr__(name):\n    return lambda *args: None\n"
+_STUBS = {
+    "figures.py": _IDLE,
+    "selfcheck/student/grader.py": b"import figures\n\nGrader = lambda: figures\n",
+}
+_TRIVIAL = "assert callable(conv_output_size)"
+_OTTER_TEST = f"""\
+from otter.test_files import test_case
+OK_FORMAT = False
+name = "q"
+@test_case(points=1)
+def test(conv_output_size):
+    {_TRIVIAL}
+"""
+
+
+def stock_bundle(folder: Path) -> Path:
+    write_files(folder, {"tests/q.py": _OTTER_TEST.encode(), **_STUBS})
+    timed(BIN / "otter", "generate", "figures.py", "selfcheck", cwd=folder)
+    return folder / "autograder.zip"
+
+
+def _otter_total(notebook: Path, bundle: Path) -> float:
+    from otter.api import grade_submission
+
+    return float(grade_submission(str(notebook), str(bundle), quiet=True).total)
+
+
+def _quiet() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def otter_seconds(notebooks: Sequence[Path], bundle: Path) -> float:
+    """Otter's Python API in a pool, which has graded once already: its start-up is not counted."""
+    with ProcessPoolExecutor(CORES, get_context("spawn"), _quiet) as pool:
+
+        def grade(some: Sequence[Path]) -> None:
+            totals = list(pool.map(_otter_total, some, [bundle] * len(some)))
+            if set(totals) != {1}:
+                raise RuntimeError(f"Otter did not grade every notebook: {totals}")
+
+        grade(notebooks[:CORES])
+        return seconds_of(lambda: grade(notebooks))
+
+
+def install_nbgrader(folder: Path) -> Path:
+    """In an environment of its own, since one of its dependencies would slow Otter down."""
+    timed(BIN / "uv", "venv", "--python", sys.executable, folder)
+    wanted = "nbgrader~=0.9.5", f"numpy=={metadata.version('numpy')}"
+    timed(BIN / "uv", "pip", "install", "--compile-bytecode", "--python", folder, *wanted)
+    # Wherever this optional package is, importing nbformat builds its grammar, which takes seconds.
+    timed(BIN / "uv", "pip", "uninstall", "--python", folder, "rfc3987-syntax")
+    return folder / "bin" / "nbgrader"
+
+
+def nbgrader_seconds(notebooks: Sequence[Path], nbgrader: Path, folder: Path) -> float:
+    """`nbgrader autograde`, as one process for each core, each with a course of its own."""
+    tags = {"grade": True, "grade_id": "q", "points": 1, "schema_version": 3}
+    tags |= {"locked": True, "solution": False, "task": False}
+    test = nbformat.v4.new_code_cell(_TRIVIAL, metadata={"nbgrader": tags})
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    courses = [folder / str(core) for core in range(CORES)]
+    for core, course in enumerate(courses):
+        source = nbformat.writes(nbformat.v4.new_notebook(cells=[test], metadata=kernel))
+        write_files(course / "source/a", {"a.ipynb": source.encode(), **_STUBS})
+        timed(nbgrader, "generate_assignment", "a", cwd=course)
+        released = nbformat.read(course / "release/a/a.ipynb", 4)
+        for path in notebooks[core::CORES]:
+            notebook = nbformat.read(path, 4)
+            notebook.cells += released.cells
+            write_files(
+                course / "submitted" / path.stem, {"a/a.ipynb": nbformat.writes(notebook).encode()}
+            )
+
+    def autograde(course: Path) -> float:
+        return timed(nbgrader, "autograde", "a", cwd=course)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return seconds_of(lambda: list(pool.map(autograde, courses)))
