@@ -9,6 +9,8 @@ from autograder.course.written import answer_cell
 from autograder.names import statements_of
 from autograder.work import Cell
 
+_REFERENCE = "<the reference's definition, which a style may wrap>"
+
 
 def style(assignment: Assignment, name: str) -> str:
     """The source of tests/NAME/styles/`name`.py."""
@@ -38,8 +40,10 @@ def filled(
         texts = {s: "\n".join(lines[s.lines]) for s in statements}
         support = [text for s, text in texts.items() if s.binds.isdisjoint(assignment.names)]
         for name in (n for q in assignment.questions for n in q.names):
-            if own := [text for s, text in texts.items() if name in s.binds]:
-                typed[name] = "\n\n\n".join([*support, *own])
+            if own := [s for s in statements if name in s.binds]:
+                wrapped = [typed.get(name, _REFERENCE)] * (name in own[0].uses)
+                typed[name] = "\n\n\n".join([*wrapped, *support, *(texts[s] for s in own)])
+                support = []
     solved = notebook_cells(assignment.master, assignment.forbidden, solved=True)
     cells = [_typed_over(cell, typed) if cell.kind == "code" else cell for cell in solved]
     for question in (q for q in assignment.questions if q.written and answers is not None):
@@ -66,5 +70,7 @@ def _typed_over(cell: Cell, typed: Mapping[str, str]) -> Cell:
     lines = cell.source.split("\n")
     for statement in reversed(statements_of(cell.source)):
         for name in statement.binds & typed.keys():
-            lines[statement.lines] = [typed[name]]
+            lines[statement.lines] = [
+                typed[name].replace(_REFERENCE, "\n".join(lines[statement.lines]))
+            ]
     return Cell("code", "\n".join(lines))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ..course.model import Rules
 from ..work import Work
+from .listing import Listing
 from .supervisor import Launcher, Ledger, Sandbox
 from .wire import Boot
 
@@ -20,4 +21,4 @@ def sandbox_for(
         if name.partition("/")[0].removesuffix(".py") not in rules.stubs
     }
     boot = Boot(cells, files, rules.names, rules.stubs, rules.forbidden, rules.seed, rules.limits)
-    return Sandbox(launcher, boot, work.cells, Ledger(rules.limits))
+    return Sandbox(launcher, boot, Listing(work.cells), Ledger(rules.limits))

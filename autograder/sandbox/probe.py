@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..limits import Limits
-from ..work import Cell
 from . import wire
 from .forked import no_sandbox
+from .listing import Listing
 from .supervisor import Launcher, Ledger, Sandbox
 
 _PROBE = """
@@ -37,7 +37,7 @@ def probe(launcher: Launcher, limits: Limits, secrets: Iterable[Path]) -> None:
         return
     paths = list(dict.fromkeys(str(path.resolve()) for path in secrets))
     boot = wire.Boot({1: _PROBE}, {}, frozenset(), (), (), 0, limits)
-    with Sandbox(launcher, boot, [Cell("code", _PROBE)], Ledger(limits)) as sandbox:
+    with Sandbox(launcher, boot, Listing(()), Ledger(limits)) as sandbox:
         try:
             sandbox.begin()
         except RuntimeError as error:

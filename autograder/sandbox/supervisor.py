@@ -1,8 +1,6 @@
 """Keep a notebook available for checks: start it, hold it to its limits, restart it if it dies."""
 
-import re
 import time
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import Protocol, Self
 
@@ -10,9 +8,9 @@ from msgspec.structs import replace
 
 from ..limits import MB, Limits
 from ..results import Outcome, Place, Problem
-from ..work import Cell
 from . import wire
 from .link import Link, Stopped, garbled, over_limit
+from .listing import Listing
 from .process import Process
 
 SLOW = 0.25  # seconds; a restart runs a statement this slow only if an answer needs it
@@ -50,14 +48,14 @@ class Sandbox(Link):
     """Starts on first use. After a check has stopped it, it starts again for the next check."""
 
     def __init__(
-        self, launcher: Launcher, boot: wire.Boot, cells: Sequence[Cell], ledger: Ledger
+        self, launcher: Launcher, boot: wire.Boot, listing: Listing, ledger: Ledger
     ) -> None:
         self.limits = boot.limits
         self.boot = boot
         self.ledger = ledger
         self.output = ""
         self._launcher = launcher
-        self._cells = cells
+        self._listing = listing
         self._process: Process | None = None
         self._problems: list[Problem] | None = None
         self._charged = self._started = self._slept = self._allowed = 0.0
@@ -76,7 +74,7 @@ class Sandbox(Link):
 
     def sibling(self, boot: wire.Boot) -> "Sandbox":
         """Another sandbox for the same notebook, which shares its allowance of time."""
-        return Sandbox(self._launcher, boot, self._cells, self.ledger)
+        return Sandbox(self._launcher, boot, self._listing, self.ledger)
 
     def begin(self) -> None:
         while self._process is None:
@@ -112,7 +110,7 @@ class Sandbox(Link):
     def halt(self, stopped: Stopped) -> Stopped:
         line = self._process.last_line() if self._process and not stopped.place else None
         self.close()
-        place = self._place(*line) if line else stopped.place
+        place = self._listing.place(*line) if line else stopped.place
         return Stopped(stopped.outcome, stopped.reason, place)
 
     def close(self) -> None:
@@ -124,20 +122,7 @@ class Sandbox(Link):
                     self._process = None
 
     def why_undefined(self, name: str) -> tuple[str, Place | None] | None:
-        word = re.escape(name)
-        defines = re.compile(rf"(def|class) +{word}\b|{word} *=|(import|from) .*\b{word}\b")
-        for number, cell in reversed(list(enumerate(self._cells, 1))):
-            lines = [n for n, text in enumerate(cell.source.split("\n"), 1) if defines.match(text)]
-            if lines and cell.kind == "markdown":
-                return f"cell {number} is Markdown, not code", self._place(number, lines[0])
-            for problem in self.problems if lines else ():
-                whole = problem.message.startswith(wire.CELL_LOST)
-                if problem.place.origin == f"cell {number}" and (
-                    whole or problem.place.line in lines
-                ):
-                    said = problem.message.removeprefix(wire.CELL_LOST)
-                    return f"{problem.place} failed: {said}", problem.place
-        return None
+        return self._listing.why_undefined(name, self.problems)
 
     def _start(self) -> None:
         ledger = self.ledger
@@ -170,18 +155,12 @@ class Sandbox(Link):
         if current is None:  # none of the student's code had run
             raise RuntimeError(f"the sandbox did not start: it {stopped.reason}")
         key = current.cell, current.index
-        place = self._place(current.cell, current.line)
+        place = self._listing.place(current.cell, current.line)
         if place is None or key in self.ledger.skipped or len(self.ledger.skipped) >= MAX_PROBLEMS:
             raise Exhausted("its cells could not be run to their end")
         inner = f" (at {stopped.place})" if stopped.place and stopped.place != place else ""
         lost = wire.CELL_LOST if current.index < 0 else "This statement was skipped. "
         self.ledger.skipped[key] = Problem(place, f"{lost}It {stopped.reason}{inner}")
-
-    def _place(self, number: int, line: int) -> Place | None:
-        if not 0 < number <= len(self._cells):
-            return None
-        source = self._cells[number - 1].source.split("\n")[max(line, 1) - 1 :] or [""]
-        return Place(f"cell {number}", line, source[0].strip()[: wire.MAX_TEXT])
 
     def _allow(self, seconds: float) -> None:
         assert self._process
