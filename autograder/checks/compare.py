@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..results import Outcome, Picture
-from .failure import CheckError, Evidence, Failure
+from .failure import CheckError, Evidence, Failure, reject
 from .standins import StandIn
 
 # Scaled to the whole array, this admits float32 arithmetic and little else.
@@ -20,7 +20,7 @@ _RESULT = "the result"
 def expect(condition: object, message: str) -> None:
     """Fail with `message`, which says what is wrong, unless `condition` holds."""
     if not condition:
-        raise Failure(Outcome.WRONG_VALUE, message)
+        reject(Failure(Outcome.WRONG_VALUE, message))
 
 
 def expect_near(value: float, target: float, within: float, what: str) -> None:
@@ -29,7 +29,7 @@ def expect_near(value: float, target: float, within: float, what: str) -> None:
         reason = f"{_capital(what)} is {value:.4g}, expected {target:.4g} ± {within:.2g}"
         # Sampling noise grows and shrinks with the statistic itself.
         spread = within * abs(value / target) if target else within
-        raise Failure(Outcome.WRONG_VALUE, reason, Evidence(what, np.array(float(value)), spread))
+        reject(Failure(Outcome.WRONG_VALUE, reason, Evidence(what, np.array(float(value)), spread)))
 
 
 def expect_parts(got: object, *names: str) -> list[Any]:
@@ -46,7 +46,7 @@ def expect_equal(got: object, expected: object, what: str = _RESULT) -> None:
         raise _wrong_type(got, what, _kind(right))
     if plain != right:
         reason = f"{_capital(what)} is {_brief(plain)}, expected {_brief(right)}"
-        raise Failure(Outcome.WRONG_VALUE, reason, value=got)
+        reject(Failure(Outcome.WRONG_VALUE, reason, value=got))
 
 
 def expect_array(
@@ -94,7 +94,7 @@ def expect_close(
             )
         picture = _picture(array, right, index, allowed)
         evidence = _evidence(what, array)
-        raise Failure(Outcome.WRONG_VALUE, reason, evidence, value=got, picture=picture)
+        reject(Failure(Outcome.WRONG_VALUE, reason, evidence, value=got, picture=picture))
 
 
 def _fits(shape: tuple[int, ...], pattern: Sequence[int | None]) -> bool:

@@ -1,5 +1,7 @@
 """How a check fails, and the evidence that the failure leaves for diagnosis."""
 
+from contextvars import ContextVar
+
 import numpy as np
 from msgspec import Struct
 
@@ -36,6 +38,16 @@ class Failure(AssertionError):
         self.place = place
         self.picture = picture
         self.kinds = kinds  # the classes of the student's exception, if there was one
+
+
+# Set while a case is run only to see what it asks for, on replies that are wrong on purpose.
+FORGIVING: ContextVar[bool] = ContextVar("forgiving", default=False)
+
+
+def reject(failure: Failure) -> None:
+    """Fail because of a wrong value, which the rest of the check could have gone on with."""
+    if not FORGIVING.get():
+        raise failure
 
 
 class CheckError(Exception):

@@ -16,7 +16,7 @@ from ..results import Outcome, Place
 from ..sandbox import wire
 from ..sandbox.link import Link, Stopped
 from .case import Case, Verdict
-from .failure import CheckError
+from .failure import FORGIVING, CheckError
 from .recording import Recorder, Recording, Replay
 
 _PASSED = Verdict(Outcome.PASSED)
@@ -43,14 +43,16 @@ class Script:
         """
         if student.recording.clock:  # a timed call is measured alone
             return None
+        script = cls(student.sent, student.recording.replies, student.callables)
         distorted = Recorder(Replay(_distorted(student.recording)))
+        token = FORGIVING.set(True)
         try:
             case.run(distorted, Replay(_distorted(reference)))
         except CheckError:
             return None
-        if distorted.sent != student.sent:
-            return None
-        return cls(student.sent, student.recording.replies, student.callables)
+        finally:
+            FORGIVING.reset(token)
+        return script if distorted.sent == student.sent else None
 
     def judge(
         self, case: Case, replies: list[bytes], link: Link, reference: Link

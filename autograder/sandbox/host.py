@@ -80,10 +80,11 @@ class Host:
             return wire.Absent(spellings[close[0]] if close else "")
         changed = []
         if request.op == "call":
-            arguments = enumerate([*request.args, *request.kwargs.values()])
-            arrays = [(i, a, a.shape, a.tobytes()) for i, a in arguments if type(a) is np.ndarray]
+            arguments = [*request.args, *request.kwargs.values()]
+            before = list(map(_snapshot, arguments))
             value = value(*request.args, **request.kwargs)
-            changed = [i for i, a, *was in arrays if [a.shape, a.tobytes()] != was]
+            if (after := list(map(_snapshot, arguments))) != before:
+                changed = [i for i, snapshot in enumerate(after) if snapshot != before[i]]
         return wire.Returned(wire.Packer(self._export, self._max_bytes).pack(value), changed)
 
     def _look_up(self, target: int, name: str) -> Any:
@@ -105,6 +106,10 @@ class Host:
         if number == len(self._objects):
             self._objects.append(value)
         return wire.Handle(number, "", type(value).__name__, _methods(type(value)))  # type: ignore[arg-type]
+
+
+def _snapshot(argument: object) -> object:
+    return (argument.shape, argument.tobytes()) if type(argument) is np.ndarray else None
 
 
 @lru_cache(maxsize=256)

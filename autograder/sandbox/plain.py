@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..limits import Limits
+from ..limits import MB, Limits
 from . import scratch
 from .process import Process
 
@@ -22,6 +22,8 @@ ENVIRONMENT = {
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "VECLIB_MAXIMUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
+    # Otherwise glibc hands each freed array back to the kernel, and timing counts page faults.
+    **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(16 * MB)),
     "PYTHONUTF8": "1",
     "MPLBACKEND": "template",
 }

@@ -118,6 +118,7 @@ def main() -> None:
         control.send(msgspec.json.encode(Greeting((), str(error))))
         return
     np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffer on first use
+    gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
     gc.freeze()  # so that a collection in a child does not copy every page
     root = tempfile.mkdtemp(prefix="autograder-")
     try:
