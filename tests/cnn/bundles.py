@@ -1,9 +1,9 @@
 """Judges a dataset by its properties. Imports NumPy and the check API.
 
-Each image is matched to the nearest shifted pattern. The two closest of those differ by 1 in four
-pixels, so noise of 0.15 confuses them with a chance near 1e-11 per pair. Every other bound states
-its own chance of failing a right answer; all of them add up to less than one in a million, for any
-generator and any order of draws.
+Each image is matched to the nearest shifted pattern. Two classes, or two places of a dot or a bar,
+differ by 1 in at least four pixels, so noise of 0.15 confuses them with a chance near 1e-11. Every
+other bound states its own chance of failing a right answer. All of them add up to less than one in
+a million, for any generator and any order of draws.
 """
 
 from typing import Any, NamedTuple
@@ -15,6 +15,9 @@ from autograder.checks import expect, expect_array, expect_equal, expect_near, e
 DEFAULT_NAMES = ("vertical", "horizontal", "diagonal")
 NOISE = 0.15
 LONGEST_SHIFT = 2
+# A diagonal moved along itself changes four pixels by only 0.35, which noise can imitate. So a
+# forbidden shift must fit better by this much, which noise does with a chance of 1e-15.
+CLEARLY_CLOSER = 0.6
 
 
 class Bundle(NamedTuple):
@@ -64,6 +67,7 @@ def match(reference, bundle, names=DEFAULT_NAMES, size=8):
     views = np.lib.stride_tricks.sliding_window_view(tiled, (size, size), axis=(1, 2))
     pictures = views[:, -moves[:, 0] % size, -moves[:, 1] % size].reshape(-1, size * size)
     closeness = bundle.images.reshape(-1, size * size) @ pictures.T - (pictures**2).sum(axis=1) / 2
+    closeness -= CLEARLY_CLOSER * np.tile(np.abs(moves).max(axis=1) > LONGEST_SHIFT, len(names))
     # Several shifts of a stripe give one picture: take the first, whatever the rounding.
     nearest = (closeness >= closeness.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
     kinds, move = np.divmod(nearest, len(moves))
