@@ -19,7 +19,14 @@ class Statement:
 
     @cached_property
     def uses(self) -> frozenset[str]:
-        return frozenset(node.id for node in ast.walk(self.node) if isinstance(node, ast.Name))
+        return frozenset(_mentioned(self.node))
+
+    @cached_property
+    def state(self) -> frozenset[str]:
+        """The variables that it may set, as opposed to the functions, classes and modules."""
+        declared = [node.names for node in ast.walk(self.node) if isinstance(node, ast.Global)]
+        defines = isinstance(self.node, (*_SCOPES, ast.Import, ast.ImportFrom))
+        return frozenset().union(() if defines else self.binds, *declared)
 
     @property
     def lines(self) -> slice:
@@ -41,6 +48,34 @@ def _bound(node: ast.AST) -> Iterator[str]:
     else:
         for child in ast.iter_child_nodes(node):
             yield from _bound(child)
+
+
+def _mentioned(root: ast.AST) -> set[str]:
+    """The global names in `root`: all but the parameters and local variables of its functions."""
+    names: set[str] = set()
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, ast.FunctionDef):
+            names |= _free_in(node)
+            pending += filter(None, [*node.decorator_list, node.args, node.returns])
+        else:
+            pending += ast.iter_child_nodes(node)
+    return names
+
+
+def _free_in(function: ast.FunctionDef) -> set[str]:
+    names: set[str] = set()
+    local = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    declared: set[str] = set()
+    for node in (node for statement in function.body for node in ast.walk(statement)):
+        if isinstance(node, ast.Name):
+            (local if isinstance(node.ctx, ast.Store) else names).add(node.id)
+        elif isinstance(node, ast.Global):
+            declared.update(node.names)
+    return (names - local) | declared
 
 
 def reached(

@@ -11,7 +11,7 @@ from .failure import Evidence, Failure
 from .standins import StandIn
 
 TRIES = 4  # the best counts: a first call pays for page faults and late imports
-HOPELESS = 4  # times the budget; no noise explains this twice running
+HOPELESS = 2  # times the budget; no noise explains this twice running
 
 
 @contextmanager

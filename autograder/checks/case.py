@@ -46,6 +46,9 @@ class Verdict:
         return self.outcome is Outcome.PASSED
 
 
+PASSED = Verdict(Outcome.PASSED)
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     id: str

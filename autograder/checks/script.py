@@ -12,14 +12,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ..results import Outcome, Place
+from ..results import Place
 from ..sandbox import wire
 from ..sandbox.link import Link, Stopped
-from .case import Case, Verdict
+from .case import PASSED, Case, Verdict
 from .failure import FORGIVING, CheckError
 from .recording import Recorder, Recording, Replay
-
-_PASSED = Verdict(Outcome.PASSED)
 
 
 class _OffScript(BaseException):
@@ -59,7 +57,7 @@ class Script:
     ) -> Verdict | None:
         """None if the case must run again, because it asked for something else."""
         if replies == self.replies and link.callables >= self.callables:
-            return _PASSED  # a check sees nothing but replies, and it has passed these very bytes
+            return PASSED  # a check sees nothing but replies, and it has passed these very bytes
         try:
             return case.run(_Prefetched(self, replies, link), reference)
         except _OffScript:

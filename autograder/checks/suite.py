@@ -7,7 +7,7 @@ from functools import cached_property
 from ..course.model import Question
 from ..results import DIGITS, CheckResult, Hint, Outcome, QuestionResult
 from ..sandbox.link import Link
-from .case import Case, Check, Verdict
+from .case import PASSED, Case, Check, Verdict
 from .diagnosis import Known, diagnose
 from .recording import Recording, Replay
 from .script import Script, ask_ahead
@@ -58,6 +58,11 @@ class Exercise:
         return {check: self.question.points * check.share / shares for check in self.checks}
 
     @cached_property
+    def perfect(self) -> tuple[CheckResult, ...]:
+        """The results of most answers, so they are made once."""
+        return Attempt(self, dict.fromkeys(self.cases, PASSED))._check_results()
+
+    @cached_property
     def roots(self) -> set[str]:
         """The student's names that its checks ask for."""
         return set(self.question.names).union(*(self.recording(c).names for c in self.cases))
@@ -91,6 +96,8 @@ class Attempt:
 
     @property
     def earned(self) -> float:
+        if self._perfect:
+            return self.exercise.question.points
         return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
 
     def hint(self) -> Hint | None:
@@ -100,9 +107,18 @@ class Attempt:
         self, hint: Hint | None, fix_first: Sequence[str] = (), retried_with: Iterable[str] = ()
     ) -> QuestionResult:
         question = self.exercise.question
-        checks = tuple(map(self._check_result, self.exercise.checks))
+        checks = self.exercise.perfect if self._perfect else self._check_results()
         notes = hint, tuple(fix_first), tuple(sorted(retried_with))
         return QuestionResult(question.id, question.points, self.earned, checks, *notes)
+
+    @property
+    def _perfect(self) -> bool:
+        return (
+            bool(self.verdicts) and len(self.verdicts) == len(self.exercise.cases) and self.passed
+        )
+
+    def _check_results(self) -> tuple[CheckResult, ...]:
+        return tuple(map(self._check_result, self.exercise.checks))
 
     def _verdicts_of(self, check: Check) -> list[Verdict]:
         return [self.verdicts.get(case, _NOT_RUN) for case in self.exercise.checks[check]]

@@ -1,5 +1,6 @@
 """Grade on this machine's cores. Workers are forked, so they share what was prepared once."""
 
+import gc
 import multiprocessing
 import signal
 import traceback
@@ -66,6 +67,7 @@ def local_pool(
         if trust:  # there may be no `fork`, and starting each interpreter is most of the work
             executor, passed = futures.ThreadPoolExecutor(jobs), grader
         else:
+            gc.freeze()  # so that no worker scans, and so copies, what it inherits
             context, passed = multiprocessing.get_context("fork"), None
             executor = futures.ProcessPoolExecutor(jobs, context, _start_worker, (grader,))
         last.callback(executor.shutdown, cancel_futures=True)

@@ -16,7 +16,7 @@ from ..checks.case import Case, Verdict
 from ..checks.collect import collect
 from ..checks.diagnosis import Known
 from ..checks.failure import CheckError
-from ..checks.recording import Recorder, Recording, Replay
+from ..checks.recording import Recorder, Recording
 from ..checks.script import Script
 from ..checks.suite import Exercise
 from ..course.assignment import Assignment
@@ -90,7 +90,8 @@ class Reference:
         """Run a case with the reference on both sides."""
         as_student, recorder = map(Recorder, self._pair)
         try:
-            verdict = self._run(case, as_student, recorder)
+            with self._quietly():
+                verdict = case.run(as_student, recorder)
         except CheckError as error:
             raise UserError(str(error)) from error
         if verdict.detail:
@@ -101,23 +102,26 @@ class Reference:
         recorder.recording.read = {r.name for r in requests if r.op == "get" and not r.target}
         return as_student, recorder.recording
 
-    def _run(self, case: Case, student: Link, reference: Link) -> Verdict:
-        with self._quietly():
-            return case.run(student, reference)
-
     @contextmanager
     def _quietly(self) -> Iterator[None]:
         with self._lock, warnings.catch_warnings(action="ignore"):
             yield
 
     def _known(self, question: Question) -> list[Known]:
+        exercise = next(each for each in self.exercises if each.question is question)
         mistakes = read_mistakes(self.assignment, question)
-        return [Known(m.hint, m.any_error, self._verdicts(m)) for m in mistakes]
+        return [Known(m.hint, m.any_error, self._verdicts(m, exercise)) for m in mistakes]
 
-    def _verdicts(self, mistake: Mistake) -> Callable[[Case], Verdict]:
+    def _verdicts(self, mistake: Mistake, exercise: Exercise) -> Callable[[Case], Verdict]:
         """A mistake runs only on the cases that some diagnosis asks about, and once on each."""
         link = cache(partial(self.link, mistake))
-        return cache(lambda case: self._run(case, link(), Replay(self.recording(case))))
+
+        @cache
+        def verdict(case: Case) -> Verdict:
+            with self._quietly():
+                return next(exercise.run_all([case], link()))
+
+        return verdict
 
 
 def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:

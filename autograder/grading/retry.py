@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ..checks.case import Case, Verdict
+from ..checks.case import PASSED, Case, Verdict
 from ..checks.suite import Attempt
 from ..course.master import Master
 from ..results import Outcome
@@ -69,5 +69,5 @@ def merged(own: Attempt, passes: set[Case]) -> Attempt:
     for case in exercise.cases:
         mine = own.verdicts.get(case)
         failure = mine if mine and not mine.passed else Verdict(Outcome.WRONG_VALUE)
-        verdicts[case] = Verdict(Outcome.PASSED) if case in passes else failure
+        verdicts[case] = PASSED if case in passes else failure
     return Attempt(exercise, verdicts)

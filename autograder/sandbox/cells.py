@@ -54,17 +54,15 @@ class Notebook:
         boot = self._boot
         parsed = {number: list(self._parse(number, text)) for number, text in boot.cells.items()}
         self.statements = [statement for cell in parsed.values() for statement in cell]
-        needed = reached(self.statements, boot.names) if boot.slow else set()
         exec(boot.replacements, self._reference)
         self._replace(self.namespace)
         for number, statements in parsed.items():
-            if statements:
-                before_cell()
+            seeded = False
             for index, statement in enumerate(statements):
-                key = number, index
-                # A call such as `fill(table)` binds nothing, yet may change what it is given.
-                idle = key in boot.slow and needed.isdisjoint(_touched(statement, boot.names))
-                if key not in boot.skip and not idle:
+                if self._must_run((number, index), statement):
+                    if not seeded:
+                        before_cell()
+                        seeded = True
                     self._send(wire.Starting(number, index, statement.node.lineno))
                     self._execute(number, statement.node)
                     self._replace(self.namespace)
@@ -102,7 +100,7 @@ class Notebook:
             if isinstance(node, ast.Import):  # in `import a, b`, a missing `a` must not cost `b`
                 for alias in node.names:
                     yield Statement(ast.copy_location(ast.Import([alias]), node))
-            elif not self._only_shows(node):
+            else:
                 yield Statement(node)
 
     def _parse_helper(self, name: str) -> list[Statement]:
@@ -111,13 +109,22 @@ class Notebook:
         except SyntaxError:
             return []
 
-    def _only_shows(self, node: ast.stmt) -> bool:
-        match node:
+    def _must_run(self, key: tuple[int, int], statement: Statement) -> bool:
+        match statement.node:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name("grader"), "check" | "check_all"))):
-                return True
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner)), [], [])):
-                return isinstance(self.namespace.get(owner), Inert)
-        return False
+                return False
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner)))) if isinstance(
+                self.namespace.get(owner), Inert
+            ):
+                return False
+        boot = self._boot
+        if key not in boot.slow or key in boot.skip:
+            return key not in boot.skip
+        # A slow statement runs again only if it defines, or can change, what an answer uses.
+        needed = reached(self.statements, boot.names)
+        touched = reached(self.statements, statement.uses - boot.names, but=boot.names)
+        state = frozenset().union(*(each.state for each in self.statements))
+        return bool(needed & (statement.binds | touched & state))
 
     def _execute(self, number: int, node: ast.stmt) -> None:
         threads = set(threading.enumerate())
@@ -148,13 +155,6 @@ class Notebook:
         shell = import_module(".magics", __package__).shell
         shell.user_module, shell.user_ns = self._module, self.namespace
         return shell
-
-
-def _touched(statement: Statement, graded: frozenset[str]) -> frozenset[str]:
-    """What a statement may change. Calling a graded function does not change that function."""
-    return statement.binds | (
-        statement.uses - graded if isinstance(statement.node, ast.Expr) else set()
-    )
 
 
 def _wait_while_busy(threads: set[threading.Thread]) -> None:

@@ -52,7 +52,11 @@ class Confinement:
         others = [*_SYSTEM, *_DEVICES, sysconfig.get_config_var("LIBDIR") or "/lib"]
         roots = {*packages, *(Path(p).resolve() for p in others if os.path.exists(p))}
         banned = [path for path in banned if path.is_dir()]
-        self._readable = [rule for root in roots for rule in _without(root, banned)]
+        self._rules = Landlock(strict=False)
+        if self.files == LANDLOCK:
+            for path, access in (rule for root in roots for rule in _without(root, banned)):
+                self._rules.add_path_rule(path, access=access)
+            self._rules.add_path_rule(os.devnull, access=AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
 
     def apply(self, folder: str, uid: int | None) -> None:
         server = os.getppid()
@@ -61,7 +65,7 @@ class Confinement:
         os.chdir(folder)
         os.umask(0o077)
         if uid is None:
-            self._restrict_files(folder)
+            self._rules.add_path_rule(folder, access=_SCRATCH).apply()  # on this child's copy
         else:
             self._become(uid)
         syscalls.drop_capabilities()
@@ -70,14 +74,6 @@ class Confinement:
             os._exit(1)
         apply_rlimits(self._limits)
         syscalls.load_filter(self._filter)
-
-    def _restrict_files(self, folder: str) -> None:
-        rules = Landlock(strict=False)
-        for path, access in self._readable:
-            rules.add_path_rule(path, access=access)
-        rules.add_path_rule(os.devnull, access=AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
-        rules.add_path_rule(folder, access=_SCRATCH)
-        rules.apply()
 
     def _become(self, uid: int) -> None:
         """Python may lie under a private folder such as /root. An open descriptor reaches past."""

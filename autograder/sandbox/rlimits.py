@@ -4,6 +4,9 @@ import sys
 
 from ..limits import MB, Limits
 
+if sys.platform == "linux":
+    import resource
+
 MAX_OPEN_FILES = 64
 
 
@@ -11,8 +14,6 @@ def apply_rlimits(limits: Limits) -> None:
     """Linux only. Elsewhere, the supervisor's own meters are all that there is."""
     if sys.platform != "linux":
         return
-    import resource
-
     for kind, value in {
         resource.RLIMIT_AS: limits.memory_mb * MB,
         resource.RLIMIT_FSIZE: limits.scratch_mb * MB,

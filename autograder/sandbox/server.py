@@ -107,6 +107,14 @@ class Server:
             scratch.wipe(path)
 
 
+def _warm_up() -> None:
+    """Do here, once, what each sandbox would otherwise pay for on first use."""
+    square = np.random.default_rng(0).normal(size=(64, 64))
+    np.fft.rfft2(square @ square)  # BLAS takes its buffer, and numpy.fft is imported
+    np.median(np.unique(np.pad(square, 1)))  # and numpy.ma
+    np.array2string(square)
+
+
 def main() -> None:
     settings = msgspec.json.decode(sys.argv[1], type=Settings)
     control = socket.socket(fileno=settings.control)
@@ -117,7 +125,7 @@ def main() -> None:
     except Unavailable as error:
         control.send(msgspec.json.encode(Greeting((), str(error))))
         return
-    np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffer on first use
+    _warm_up()
     gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
     gc.freeze()  # so that a collection in a child does not copy every page
     root = tempfile.mkdtemp(prefix="autograder-")
