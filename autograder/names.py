@@ -35,19 +35,21 @@ class Statement:
         return slice(first - 1, self.node.end_lineno)
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, _SCOPES):
-        yield node.name
-    elif isinstance(node, ast.alias):
-        yield node.asname or node.name.partition(".")[0]
-    elif isinstance(getattr(node, "ctx", None), ast.Store):
-        # `table[key] = value` and `Layer.method = function` change `table` and `Layer`.
-        while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-            node = node.value
-        yield from (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from _bound(child)
+def _bound(root: ast.AST) -> Iterator[str]:
+    pending = [root]  # no recursion: a student's expression may nest a thousand deep
+    while pending:
+        node = pending.pop()
+        if isinstance(node, _SCOPES):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(getattr(node, "ctx", None), ast.Store):
+            # `table[key] = value` and `Layer.method = function` change `table` and `Layer`.
+            while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+                node = node.value
+            yield from (part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+        else:
+            pending += ast.iter_child_nodes(node)
 
 
 def _mentioned(root: ast.AST) -> set[str]:

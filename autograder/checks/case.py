@@ -83,9 +83,8 @@ class Case:
         return Verdict(Outcome.PASSED, in_time=mine.in_time, names=mine.names)
 
 
-def case_seed(seed: int, case_id: str, hidden: bool) -> np.random.SeedSequence:
-    """Public inputs ignore the configured seed, so that the handout says nothing about it."""
-    digest = hashlib.sha256(f"{seed if hidden else ''}:{case_id}".encode()).digest()
+def case_seed(case_id: str, secret: str) -> np.random.SeedSequence:
+    digest = hashlib.sha256(f"{case_id}:{secret}".encode()).digest()
     return np.random.SeedSequence(int.from_bytes(digest[:16]))
 
 

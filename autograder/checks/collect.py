@@ -35,7 +35,9 @@ def case_of(item: pytest.Function, seed: int, checks: dict[object, Check]) -> Ca
     values = {**getattr(getattr(item, "callspec", None), "params", {}), **(item.funcargs or {})}
     case_id = f"{check.question}::{item.name}"
     arguments = {name: values[name] for name in own}
-    return Case(case_id, check, arguments, case_seed(seed, case_id, check.hidden))
+    # Students' code is seeded with `seed` and can read it, so the hidden source is mixed in.
+    secret = f"{seed}:{item.path.read_text(encoding='utf-8-sig')}" if check.hidden else ""
+    return Case(case_id, check, arguments, case_seed(case_id, secret))
 
 
 def _check_of(item: pytest.Function) -> Check:

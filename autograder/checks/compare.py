@@ -13,6 +13,7 @@ from .standins import StandIn
 # Scaled to the whole array, this admits float32 arithmetic and little else.
 TOLERANCE = 2e-5
 PICTURED = 12  # rows and columns, at most
+_KEPT = 50_000  # values of a wrong array that are kept as evidence
 NOTHING_RETURNED = "is None"
 _RESULT = "the result"
 
@@ -124,6 +125,8 @@ def _only_numbers(got: object, depth: int = 8) -> bool:
 
 
 def _evidence(what: str, array: np.ndarray) -> Evidence:
+    if array.size > _KEPT:
+        return Evidence(f"{what} of shape {array.shape}")
     values = array.astype(float)
     scale = np.abs(values[np.isfinite(values)]).max(initial=1)
     return Evidence(what, values, TOLERANCE * float(scale))
@@ -162,9 +165,8 @@ def _kind(value: object) -> str:
 
 
 def _plain(value: object, depth: int = 8) -> object:
-    if isinstance(value, np.ndarray | np.generic) and max(value.shape, default=0) <= 1000:
-        # Any longer, and an empty array of shape (10**9, 0) could fill our memory with lists.
-        return value.tolist() if value.ndim <= 2 else value
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if 0 < value.size <= 1000 or value.shape == (0,) else value
     if isinstance(value, list | tuple) and depth:
         return [_plain(item, depth - 1) for item in value]
     return value

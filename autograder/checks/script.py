@@ -105,14 +105,14 @@ def _distorted(recording: Recording) -> Recording:
         if isinstance(value, str):
             return f"{value}?"
         if isinstance(value, np.ndarray | int | float):
-            return value ^ True if np.asarray(value).dtype == bool else value * 2 + 1
+            return np.logical_not(value)[()] if np.asarray(value).dtype == bool else value * 2 + 1
         return value
 
     def reply(data: bytes) -> bytes:
         message = wire.read_reply(data, lambda handle: handle)
         if not isinstance(message, wire.Returned) or message.value is None:
             return data
-        value = wire.Packer(lambda handle: handle, np.inf).pack(distort(message.value))
-        return wire.encode(wire.Returned(value, message.changed))
+        value = distort(message.value)
+        return wire.encode(wire.pack_result(value, lambda handle: handle, np.inf, message.changed))
 
     return replace(recording, replies=list(map(reply, recording.replies)))

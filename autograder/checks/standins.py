@@ -54,7 +54,7 @@ class Conversation:
             raise ValueError("not an object's handle")
         return StandIn(self, handle, self.steps[-1])
 
-    def _failure(self, reply: wire.Reply, step: Step) -> Exception:
+    def _failure(self, reply: object, step: Step) -> Exception:
         match reply:
             case wire.Raised(["NotImplementedError", *_], _, place):
                 return Failure(Outcome.NOT_STARTED, "This is not written yet", place=place)

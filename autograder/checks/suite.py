@@ -12,8 +12,11 @@ from .diagnosis import Known, diagnose
 from .recording import Recording, Replay
 from .script import Script, ask_ahead
 
-# Memory and files count too: which limit a runaway loop meets first can be a matter of chance.
-_RUNAWAY = {Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT}
+# All count alike, since which limit runaway code meets first can be a matter of chance.
+_RUNAWAY = {
+    *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
+    *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
+}
 MAX_RUNAWAYS = 2
 _NOT_RUN = Verdict(Outcome.NOT_RUN)
 
@@ -30,10 +33,16 @@ class Exercise:
     script: Callable[[Case], Script | None] = lambda case: None
 
     def run(self, case: Case, link: Link) -> Verdict:
-        return case.run(link, Replay(self.recording(case), self.pace))
+        link.topic = self.question.id
+        verdict = case.run(link, Replay(self.recording(case), self.pace))
+        # Another question's code may have used up the memory, or have left the process dying.
+        if verdict.outcome in _RUNAWAY and link.restart_if_shared():
+            return self.run(case, link)
+        return verdict
 
     def run_all(self, cases: Sequence[Case], link: Link) -> Iterator[Verdict]:
         scripts = {case: script for case in cases if (script := self.script(case))}
+        link.topic = self.question.id
         ahead = ask_ahead(link, scripts)
         for case in cases:
             verdict = None

@@ -8,7 +8,7 @@ from ..work import Cell
 _PLACEHOLDER = "Replace this line with your answer."
 # Editors and exports restyle emphasis, escape underscores and drop backticks.
 _MARKER = re.compile(r"your answer to[ `*]+([a-z][a-z0-9_\\]*)[ `*]*:[*_]*", re.IGNORECASE)
-_UNANSWERED = re.compile(rf"[*_]*{re.escape(_PLACEHOLDER)}[*_]*")
+_UNANSWERED = re.compile(rf"[*_]{{0,3}}{re.escape(_PLACEHOLDER)}[*_]{{0,3}}")
 
 
 def answer_cell(question_id: str, answer: str = f"*{_PLACEHOLDER}*") -> Cell:

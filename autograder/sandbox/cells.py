@@ -7,8 +7,6 @@ import linecache
 import os
 import re
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from types import ModuleType
@@ -17,6 +15,7 @@ from typing import Any
 from ..names import Statement, reached
 from ..results import Place, Problem
 from . import wire
+from .aftermath import Aftermath
 from .habitat import Inert
 from .host import clipped, report
 
@@ -33,9 +32,12 @@ class OverLimit(Exception):
 
 
 class Notebook:
-    def __init__(self, boot: wire.Boot, send: Callable[[wire.Reply], None]) -> None:
+    def __init__(
+        self, boot: wire.Boot, send: Callable[[wire.Reply], None], aftermath: Aftermath
+    ) -> None:
         self._boot = boot
         self._send = send
+        self._settle = aftermath.settle
         self._folder = os.getcwd() + os.sep
         self._module = sys.modules["__main__"] = ModuleType("__main__")
         self._flags = 0
@@ -106,7 +108,7 @@ class Notebook:
     def _parse_helper(self, name: str) -> list[Statement]:
         try:
             return [Statement(node) for node in ast.parse(self._boot.files[name]).body]
-        except SyntaxError:
+        except Exception:
             return []
 
     def _must_run(self, key: tuple[int, int], statement: Statement) -> bool:
@@ -127,7 +129,6 @@ class Notebook:
         return bool(needed & (statement.binds | touched & state))
 
     def _execute(self, number: int, node: ast.stmt) -> None:
-        threads = set(threading.enumerate())
         try:
             module = ast.Module([node], [])
             code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
@@ -135,8 +136,8 @@ class Notebook:
             exec(code, self.namespace)
         except BaseException as error:
             self._note(error, number, node.lineno)
-        if started := set(threading.enumerate()) - threads:
-            _wait_while_busy(started)
+        if not isinstance(node, ast.FunctionDef) and (exceeded := self._settle()):
+            raise OverLimit(exceeded)
 
     def _note(self, error: BaseException, number: int, line: int, prefix: str = "") -> None:
         raised = report(error, self.origin)
@@ -155,12 +156,3 @@ class Notebook:
         shell = import_module(".magics", __package__).shell
         shell.user_module, shell.user_ns = self._module, self.namespace
         return shell
-
-
-def _wait_while_busy(threads: set[threading.Thread]) -> None:
-    """A thread left computing would be charged to later answers, so its statement waits for it."""
-    while any(thread.is_alive() for thread in threads):
-        before = time.process_time()
-        time.sleep(0.1)
-        if time.process_time() - before < 0.002:
-            return

@@ -1,5 +1,6 @@
 """The life of a sandbox process: run the notebook, then answer requests until the line closes."""
 
+import contextlib
 import faulthandler
 import os
 import socket
@@ -11,6 +12,7 @@ import msgspec
 
 from ..limits import MB
 from . import wire
+from .aftermath import Aftermath
 from .cells import Notebook, OverLimit
 from .forbidden import Forbidden
 from .habitat import Entropy, Output, furnish
@@ -41,11 +43,13 @@ def _converse(channel: socket.socket) -> None:
     send(wire.Confined())
     boot = _read_boot(receive())
     for name, data in boot.files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(data)
+        with contextlib.suppress(OSError, ValueError):  # no file has such a name; its import fails
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(data)
     sys.path.append(os.getcwd())
     sys.dont_write_bytecode = True
-    notebook = Notebook(boot, send)
+    aftermath = Aftermath(boot.limits)
+    notebook = Notebook(boot, send, aftermath)
     output = Output(boot.limits.output_mb * MB)
     entropy = Entropy(boot.seed)
     furnish(notebook.namespace, boot.stubs, output)
@@ -63,6 +67,7 @@ def _converse(channel: socket.socket) -> None:
         entropy.reset,
         passes=(),
     )
-    send(wire.Ready(host.callables(boot.names), notebook.problems, output.finish()))
+    send(wire.Ready([*host.callables(boot.names)], notebook.problems, output.finish()))
     while True:
-        send(host.answer(receive()))
+        reply = host.answer(receive())
+        send(aftermath.settle() or reply)

@@ -25,7 +25,6 @@ _PASSED_ON = (
     "OPENBLAS_CORETYPE",
     "PATH",
 )  # to the server only
-_DUMP_SECONDS = 0.5
 
 
 def no_sandbox(obstacle: str) -> UserError:
@@ -73,9 +72,6 @@ class ForkLauncher:
             order = " ".join(["start", *wanted]).encode()
             socket.send_fds(self._control, [order], [end.fileno() for end in theirs])
         lease = msgspec.json.decode(lease_line.recv(4096), type=Lease)
-        with trace:
-            trace.settimeout(_DUMP_SECONDS)
-            dump = trace.makefile("rb")
 
         def end() -> None:
             with lease_line:
@@ -85,7 +81,7 @@ class ForkLauncher:
                     lease_line.recv(1)
                     raise RuntimeError("the fork server ended while a submission was running")
 
-        return Process(lease.pid, channel, dump, lease.folder, lease.uid, self._limits, end)
+        return Process(lease.pid, channel, trace, lease.folder, lease.uid, self._limits, end)
 
     def close(self) -> None:
         """Returns once every sandbox is dead and its files are gone."""

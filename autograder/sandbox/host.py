@@ -20,6 +20,7 @@ from . import wire
 
 Origin = Callable[[str], str | None]  # from a frame's file name to "cell 3", if it is the student's
 _NOTHING = object()
+_DONE = wire.Packed(wire.encode(None))
 
 
 class Host:
@@ -68,16 +69,16 @@ class Host:
             )
             return wire.Answers(list(map(wire.encode, within)))
         if request.op == "uses":
-            return wire.Returned(sorted(reached(self._statements(), request.args)))
+            return self._returned(sorted(reached(self._statements(), request.args)), [])
         if request.op == "set":
             setattr(self._objects[request.target], request.name, request.args[0])
-            return wire.Returned(None)
+            return _DONE
         value = self._look_up(request.target, request.name)
         if value is _NOTHING:
             owner = dir(self._objects[request.target]) if request.target else list(self.namespace)
             spellings = {name.lower(): name for name in owner}
             close = get_close_matches(request.name.lower(), spellings, 1, cutoff=0.8)
-            return wire.Absent(spellings[close[0]] if close else "")
+            return wire.Absent(clipped(spellings[close[0]]) if close else "")
         changed = []
         if request.op == "call":
             arguments = [*request.args, *request.kwargs.values()]
@@ -85,7 +86,10 @@ class Host:
             value = value(*request.args, **request.kwargs)
             if (after := list(map(_snapshot, arguments))) != before:
                 changed = [i for i, snapshot in enumerate(after) if snapshot != before[i]]
-        return wire.Returned(wire.Packer(self._export, self._max_bytes).pack(value), changed)
+        return self._returned(value, changed)
+
+    def _returned(self, value: object, changed: list[int]) -> wire.Packed:
+        return wire.pack_result(value, self._export, self._max_bytes, changed)
 
     def _look_up(self, target: int, name: str) -> Any:
         if target == wire.NAMESPACE:
@@ -136,7 +140,9 @@ def report(error: BaseException, origin: Origin) -> wire.Raised | wire.Exceeded:
         message = str(error)
     except Exception:
         message = repr(sys.exception())
-    return wire.Raised([kind.__name__ for kind in type(error).__mro__], clipped(message), place)
+    return wire.Raised(
+        [kind.__name__[:100] for kind in type(error).__mro__[:10]], clipped(message), place
+    )
 
 
 def clipped(text: str) -> str:

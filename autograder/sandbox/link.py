@@ -37,6 +37,11 @@ def over_limit(exceeded: wire.Exceeded, limits: Limits) -> Stopped:
 class Link(ABC):
     limits = Limits()
     callables: frozenset[str] = frozenset()  # graded names that are functions or classes
+    topic = ""  # the question that is being checked
+
+    def restart_if_shared(self) -> bool:
+        """If the far side has served another topic too, start afresh and say so."""
+        return False
 
     def begin(self) -> None:  # noqa: B027
         """A check starts."""

@@ -40,7 +40,7 @@ class Listing:
 
     @cached_property
     def _definitions(self) -> dict[tuple[str, str], tuple[int, int]]:
-        found = {}
+        found: dict[tuple[str, str], tuple[int, int]] = {}
         for number, cell in enumerate(self._cells, 1):
             for line, text in enumerate(cell.source.split("\n", _MAX_LINES), 1):
                 if match := _DEFINITION.match(text[:300]):

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from ..limits import MB, Limits
 from ..results import Outcome
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 TICK = 0.05  # seconds between looks at a sandbox that is busy
 MAX_THREADS = 64  # root is exempt from RLIMIT_NPROC, so they are counted
 _LINUX = sys.platform == "linux"
+_DUMP_SECONDS = 0.5
 _STACK_LINE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
 
 
@@ -34,7 +35,7 @@ class Process:
         self,
         pid: int,
         channel: socket.socket,
-        trace: BinaryIO | None,
+        trace: socket.socket | None,
         folder: str,
         uid: int | None,
         limits: Limits,
@@ -70,33 +71,37 @@ class Process:
             try:
                 data = data[self._channel.send(data) :]
             except TimeoutError:
-                self._look(watch, silent=True)
+                self._look(watch, waiting=True)
             except OSError:
                 raise _crashed() from None
 
     def receive(self, watch: Callable[[], None]) -> bytes:
-        buffer, start = self._buffer, wire.FRAME.size
-        while True:
-            if len(buffer) >= start:
-                end = start + wire.FRAME.unpack_from(buffer)[0]
-                if end > self._longest:
-                    raise over_limit(wire.Exceeded("size"), self._limits)
-                if len(buffer) >= end:
-                    message = bytes(buffer[start:end])
-                    del buffer[:end]
-                    return message
+        message = self._take_message()
+        while message is None:
             try:
-                chunk = self._channel.recv(1 << 16)
+                if not (chunk := self._channel.recv(1 << 16)):
+                    raise _crashed()
+                self._buffer += chunk
             except TimeoutError:
-                self._look(watch, silent=True)
-                continue
+                pass
             except OSError:
                 raise _crashed() from None
-            if not chunk:
-                raise _crashed()
-            buffer += chunk
-            if time.monotonic() - self._looked > TICK:
-                self._look(watch, silent=False)
+            message = self._take_message()
+            self._look(watch, waiting=message is None)
+        return message
+
+    def _take_message(self) -> bytes | None:
+        buffer, start = self._buffer, wire.FRAME.size
+        if len(buffer) < start:
+            return None
+        end = start + wire.FRAME.unpack_from(buffer)[0]
+        if end > self._longest:
+            raise over_limit(wire.Exceeded("size"), self._limits)
+        if len(buffer) < end:
+            return None
+        message = bytes(buffer[start:end])
+        del buffer[:end]
+        return message
 
     def last_line(self) -> tuple[int, int] | None:
         """Abort the process, and return the cell and line that it was on, by its own account."""
@@ -104,8 +109,13 @@ class Process:
             return None
         os.kill(self.pid, signal.SIGABRT)
         dump = b""
+        deadline = time.monotonic() + _DUMP_SECONDS
         with contextlib.suppress(OSError):
-            dump = self._trace.read(1 << 14)
+            while len(dump) < 1 << 14 and (left := deadline - time.monotonic()) > 0:
+                self._trace.settimeout(left)
+                if not (chunk := self._trace.recv(1 << 14)):
+                    break
+                dump += chunk
         found = _STACK_LINE.search(dump.decode(errors="replace").rpartition("Current thread")[2])
         return (int(found[1]), int(found[2])) if found else None
 
@@ -119,13 +129,15 @@ class Process:
 
         return psutil.Process(self.pid)
 
-    def _look(self, watch: Callable[[], None], silent: bool) -> None:
-        now, cpu = time.monotonic(), self.cpu_seconds()
-        if silent:
-            self._inspect(idle=min(now - self._looked, TICK) - (cpu - self._cpu_then))
+    def _look(self, watch: Callable[[], None], waiting: bool) -> None:
+        """At most once a tick. `waiting`: the sandbox owes us something, so it should be busy."""
+        if (now := time.monotonic()) - self._looked < TICK:
+            return
+        cpu = self.cpu_seconds()
+        self._inspect(idle=waiting * (min(now - self._looked, 2 * TICK) - (cpu - self._cpu_then)))
         self._looked, self._cpu_then = now, cpu
-        places = [self._folder, *scratch.strays(self._uid)]
-        if scratch.holds_more_than(places, self._limits.scratch_mb * MB + scratch.FILE_COST):
+        outside = scratch.strays(self._uid), scratch.unlinked_bytes(self.pid)
+        if scratch.is_full(self._folder, self._limits, *outside):
             raise over_limit(wire.Exceeded("scratch"), self._limits)
         watch()
 

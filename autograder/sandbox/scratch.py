@@ -1,12 +1,15 @@
 """Measure and remove the files that a sandbox made."""
 
 import contextlib
+import glob
 import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
+
+from ..limits import MB, Limits
 
 FILE_COST = 64 * 1024  # the least that a file counts for, which also bounds their number
 # Without Landlock nothing stops a write to these, so what a sandbox's user owns there is its own.
@@ -23,13 +26,25 @@ def strays(uid: int | None) -> list[str]:
     return found
 
 
-def holds_more_than(paths: Iterable[str], limit: float) -> bool:
-    pending = list(paths)
+def unlinked_bytes(pid: int) -> int:
+    """In files that a process has deleted but still holds open. Linux only; elsewhere 0."""
+    total = 0
+    for descriptor in glob.glob(f"/proc/{pid}/fd/*"):
+        with contextlib.suppress(OSError):
+            status = os.stat(descriptor)
+            total += status.st_size * (status.st_nlink == 0)
+    return total
+
+
+def is_full(folder: str, limits: Limits, elsewhere: Sequence[str] = (), besides: int = 0) -> bool:
+    limit = limits.scratch_mb * MB + FILE_COST - besides  # the folder itself is free
+    pending = [folder, *elsewhere]
     while pending and limit >= 0:
         path = pending.pop()
         try:
-            limit -= max(os.lstat(path).st_size, FILE_COST)
-            if not os.path.islink(path) and os.path.isdir(path):
+            status = os.lstat(path)
+            limit -= max(status.st_size, FILE_COST)
+            if stat.S_ISDIR(status.st_mode):
                 pending += [entry.path for entry in os.scandir(path)]
         except FileNotFoundError:
             continue

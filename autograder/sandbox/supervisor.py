@@ -56,6 +56,7 @@ class Sandbox(Link):
         self.output = ""
         self._launcher = launcher
         self._listing = listing
+        self._served: set[str] = set()  # the topics of the latest process
         self._process: Process | None = None
         self._problems: list[Problem] | None = None
         self._charged = self._started = self._slept = self._allowed = 0.0
@@ -79,7 +80,14 @@ class Sandbox(Link):
     def begin(self) -> None:
         while self._process is None:
             self._start()
+        self._served.add(self.topic)
         self._allow(self.limits.check_seconds)
+
+    def restart_if_shared(self) -> bool:
+        shared = len(self._served) > 1
+        if shared:
+            self.close()
+        return shared
 
     def exchange(self, request: bytes) -> bytes:
         if self._process is None:
@@ -129,12 +137,15 @@ class Sandbox(Link):
         boot = replace(self.boot, skip=frozenset(ledger.skipped), slow=frozenset(ledger.slow))
         process = self._process = self._launcher.start("\n".join(boot.cells.values()))
         self._charged = 0.0
+        self._served.clear()
         current = None
         try:
             self._allow(self.limits.submission_seconds)
             process.receive(self._watch)
             process.send(wire.encode(boot), self._watch)
             while isinstance(reply := wire.read_reply(process.receive(self._watch)), wire.Starting):
+                if not _follows(reply, current, boot):
+                    raise garbled()
                 if current and self._used() > SLOW:
                     ledger.slow.add((current.cell, current.index))
                 current = reply
@@ -146,7 +157,7 @@ class Sandbox(Link):
             return
         if current and self._used() > SLOW:
             ledger.slow.add((current.cell, current.index))
-        self.callables = reply.callables & boot.names
+        self.callables = boot.names.intersection(reply.callables)
         if self._problems is None:
             self._problems = [*ledger.skipped.values(), *map(_clipped, reply.problems)]
             self.output = reply.output[: int(self.limits.output_mb * MB)]
@@ -195,6 +206,16 @@ class Sandbox(Link):
             raise Exhausted(f"it used all of its {self.limits.submission_seconds:g} s")
         if time.monotonic() > self.ledger.deadline:
             raise Exhausted("the machine was too busy to run it")
+
+
+def _follows(new: wire.Starting, old: wire.Starting | None, boot: wire.Boot) -> bool:
+    """Each statement restarts the clock, so a notebook may not invent statements or repeat them."""
+    steps = [(each.index >= 0, each.cell, each.index) for each in (old, new) if each]
+    return (
+        steps == sorted(set(steps))
+        and new.cell in boot.cells
+        and -1 <= new.index <= len(boot.cells[new.cell])
+    )
 
 
 def _clipped(problem: Problem) -> Problem:

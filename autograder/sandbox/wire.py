@@ -4,13 +4,14 @@ Decoding builds numbers, strings, containers, numeric arrays and inert handles. 
 unpickles or evaluates, and it allocates in proportion to the bytes that it is given.
 """
 
+import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import DecodeError, Struct
+from msgspec import DecodeError, Meta, Struct
 from msgspec.msgpack import Decoder, Encoder, Ext
 
 from ..limits import Limits
@@ -19,7 +20,11 @@ from ..results import Place, Problem
 FRAME = struct.Struct("<I")  # each message is preceded by its length
 NAMESPACE = 0  # the handle of the notebook's globals
 MAX_DEPTH = 32  # of nested containers; also what stops a list that holds itself
-MAX_ITEMS = 200_000  # in all containers of one value, which bounds the work of reading it
+MAX_OUTLINE = 2**19  # bytes of one value besides its arrays' data: 58,000 floats in lists
+MAX_HOLLOW = 10_000  # rows of an empty array, which cost the sender nothing and the reader much
+_MAX_NOTICE = 8192  # bytes of a reply that holds only messages and places
+_MAX_PARTS = 10_000
+_FEW = Meta(max_length=_MAX_PARTS)
 MAX_TEXT = 500  # characters kept of a message or a line of code
 CELL_LOST = "The cell did not run. "  # opens the message of a problem that cost a whole cell
 
@@ -81,18 +86,26 @@ class Starting(_Reply):
 
 
 class Ready(_Reply):
-    callables: frozenset[str]
-    problems: list[Problem]
+    callables: Annotated[list[str], _FEW]
+    problems: Annotated[list[Problem], _FEW]
     output: str
+
+
+class Packed(_Reply):
+    """`Returned`, in transit. Array data travels apart, so the rest can be held to a small size."""
+
+    outline: Annotated[bytes, Meta(max_length=MAX_OUTLINE)]
+    buffers: Annotated[list[bytearray], _FEW] = []
+    changed: Annotated[list[int], _FEW] = []
 
 
 class Returned(_Reply):
     value: Any
-    changed: list[int] = []  # positions, among all arguments, of arrays that the call changed
+    changed: list[int]  # positions, among all arguments, of arrays that the call changed
 
 
 class Answers(_Reply):
-    replies: list[bytes]
+    replies: Annotated[list[bytes], _FEW]
 
 
 class Raised(_Reply):
@@ -110,7 +123,7 @@ class Exceeded(_Reply):
     place: Place | None = None
 
 
-Reply = Confined | Starting | Ready | Returned | Answers | Raised | Absent | Exceeded
+Reply = Confined | Starting | Ready | Packed | Answers | Raised | Absent | Exceeded
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
@@ -127,13 +140,12 @@ class Packer:
     neither matters, equal values become equal bytes.
     """
 
-    def __init__(
-        self, export: Callable[[Any], Handle], max_bytes: float, exact: bool = False
-    ) -> None:
+    def __init__(self, export: Callable[[Any], Handle], max_bytes: float, exact: bool) -> None:
+        self.buffers: list[Any] = []
         self._export = export
         self._exact = exact
         self._bytes = max_bytes
-        self._items = MAX_ITEMS
+        self._items = MAX_OUTLINE
 
     def pack(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
@@ -141,7 +153,7 @@ class Packer:
             return value
         if kind is np.ndarray and value.dtype in _CODES:
             self._spend(value.nbytes)
-            return _pack_array(value, self._exact)
+            return self._array(value)
         if isinstance(value, int):
             if not -(2**63) <= value < 2**64:
                 raise TooLarge
@@ -166,6 +178,21 @@ class Packer:
             return Ext(_ELLIPSIS, b"")
         return Ext(_HANDLE, encode(self._export(value)))
 
+    def _array(self, array: np.ndarray) -> Ext:
+        code = _CODES[array.dtype]
+        if not self._exact:
+            if _is_hollow(array.shape):
+                raise TooLarge
+            self.buffers.append(array.tobytes())
+            return Ext(_ARRAY, encode((code, array.shape)))
+        order = list(range(array.ndim))
+        if not array.flags.c_contiguous:
+            strides = array.strides
+            order.sort(key=lambda axis: -abs(strides[axis]))
+            array = array.transpose(order)
+        gapped = not array.flags.c_contiguous
+        return Ext(_ARRAY, encode((code, array.shape, array.tobytes(), order, gapped)))
+
     def _container(self, value: list | tuple | dict, depth: int) -> Any:
         self._spend(9 * len(value), len(value))
         if depth > MAX_DEPTH:
@@ -182,61 +209,75 @@ class Packer:
             raise TooLarge
 
 
-def _pack_array(array: np.ndarray, exact: bool) -> Ext:
-    axes, gapped = None, False
-    if exact and not array.flags.c_contiguous:
-        strides = array.strides
-        order = sorted(range(array.ndim), key=lambda axis: -abs(strides[axis]))
-        axes = sorted(range(array.ndim), key=order.__getitem__)
-        array = array.transpose(order)
-        gapped = not array.flags.c_contiguous
-    return Ext(_ARRAY, encode((_CODES[array.dtype], array.shape, array.tobytes(), axes, gapped)))
+def pack_result(
+    value: object, export: Callable[[Any], Handle], max_bytes: float, changed: list[int]
+) -> Packed:
+    packer = Packer(export, max_bytes, exact=False)
+    outline = encode(packer.pack(value))
+    if len(outline) > MAX_OUTLINE or len(packer.buffers) > _MAX_PARTS:
+        raise TooLarge
+    return Packed(outline, packer.buffers, changed)
 
 
-def _unpack_array(data: memoryview) -> np.ndarray:
-    code, shape, values, axes, gapped = _arrays(data)
-    array = np.frombuffer(values, _DTYPES[code]).reshape(shape)
-    if gapped:
-        array = np.repeat(array, 2, axis=-1)[..., ::2]
-    return array if axes is None else array.transpose(axes)
+def _is_hollow(shape: Sequence[int]) -> bool:
+    return 0 in shape and math.prod(filter(None, shape)) > MAX_HOLLOW
 
 
 def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Request:
     """`resolve` turns each handle into its object."""
-    _resolve.set(resolve)
+    _context.set((resolve, iter(())))
     return _requests(data)
 
 
-def read_reply(data: bytes, resolve: Callable[[Handle], object] = lambda handle: None) -> Reply:
-    """`resolve` turns each handle into a stand-in. Arrays are read-only."""
-    _resolve.set(resolve)
+def read_reply(
+    data: bytes, resolve: Callable[[Handle], object] = lambda handle: None
+) -> Reply | Returned:
+    """Never `Packed`. `resolve` turns each handle into a stand-in. Arrays are read-only."""
     try:
-        return _replies(data)
+        reply = _replies(data)
+        if type(reply) is Packed:
+            _context.set((resolve, iter(reply.buffers)))
+            return Returned(_values(reply.outline), reply.changed)
     except (DecodeError, ValueError, LookupError, OverflowError, RecursionError) as error:
         raise Malformed(str(error)) from error
+    if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready):
+        raise Malformed("a notice is too long")
+    return reply
 
 
 def _in_reply(code: int, data: memoryview) -> object:
+    resolve, buffers = _context.get()
     if code == _ARRAY:
-        array = _unpack_array(data)
+        dtype, shape = _results(data)
+        if (buffer := next(buffers, None)) is None or _is_hollow(shape):
+            raise ValueError("an array without data")
+        array = np.frombuffer(buffer, _DTYPES[dtype]).reshape(shape)
         array.flags.writeable = False
         return array
     if code == _HANDLE:
-        return _resolve.get()(_handles(data))
+        return resolve(_handles(data))
     if code == _ELLIPSIS:
         return ...
     raise ValueError(f"unknown extension {code}")
 
 
 def _in_request(code: int, data: memoryview) -> object:
-    if code == _ARRAY:
-        return _unpack_array(data)
-    return tuple(_items(data)) if code == _TUPLE else _in_reply(code, data)
+    if code != _ARRAY:
+        return tuple(_items(data)) if code == _TUPLE else _in_reply(code, data)
+    dtype, shape, buffer, order, gapped = _arguments(data)
+    array = np.frombuffer(buffer, _DTYPES[dtype]).reshape(shape)
+    if gapped:
+        array = np.repeat(array, 2, axis=-1)[..., ::2]
+    return array if order == sorted(order) else array.transpose(np.argsort(order))
 
 
-_resolve: ContextVar[Callable[[Handle], object]] = ContextVar("resolve")
-_arrays = Decoder(tuple[str, list[int], bytearray, list[int] | None, bool]).decode
+# A decoder takes longer to make than to use, so its hook gets each message's particulars here.
+_context: ContextVar[tuple[Callable[[Handle], object], Iterator[bytearray]]] = ContextVar("wire")
+_Shape = Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MAX_DEPTH)]
+_results = Decoder(tuple[str, _Shape]).decode
+_arguments = Decoder(tuple[str, list[int], bytearray, list[int], bool]).decode
 _handles = Decoder(Handle).decode
+_values = Decoder(ext_hook=_in_reply).decode
 _items: Callable[[memoryview], list] = Decoder(list, ext_hook=_in_request).decode
 _requests = Decoder(Request, ext_hook=_in_request).decode
-_replies: Callable[[bytes], Reply] = Decoder(Reply, ext_hook=_in_reply).decode
+_replies: Callable[[bytes], Reply] = Decoder(Reply).decode
