@@ -1,5 +1,6 @@
 """The `autograder` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import os
 import sys
 
@@ -25,8 +26,11 @@ for command in (grade, review, export, check, build, verify, init, new):
 def main() -> None:
     # Set before NumPy loads: workers are forked, and a BLAS thread pool does not survive that.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         app()
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the interpreter a last collection, of everything

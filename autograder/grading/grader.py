@@ -90,7 +90,8 @@ def _finish(
             failed.append(best)
         fix_first = [] if best.passed else [e.question.id for e in blamed]
         if best is attempt:
-            yield attempt.result(attempt.hint(), fix_first)
+            hint = attempt.hint()
+            yield attempt.result(hint, () if hint else fix_first)
         else:  # the student's own outputs show the earlier bug too, so they support no hint
             used = replaced.intersection(name for e in blamed for name in e.question.names)
             yield best.result(None, fix_first, used)
