@@ -55,6 +55,7 @@ def export(
             roster,
             final_grades(now, allow_unmarked=allow_unmarked),
             title=now.setup.title,
+            name=now.setup.name,
             maximum=full_marks(now.setup),
             column=column,
             destination=destination,

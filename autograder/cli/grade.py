@@ -56,7 +56,8 @@ def grade(
             chosen = None if book.is_new else book.read_course(None, assignment)
     chosen = chosen or load_assignment(course, assignment)
     people = read_roster(roster) if roster else None
-    submissions = discover(paths, chosen.limits, exclude=[out, *([roster] if roster else [])])
+    ours = [out, roster] if roster else [out]
+    submissions = discover(paths, chosen.limits, exclude=ours, assignment=chosen.name)
 
     def waiting() -> None:
         typer.echo(f"Waiting for another run on {out} to end.", err=True)

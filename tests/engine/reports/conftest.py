@@ -1,0 +1,3 @@
+from tests.engine.gradebook.conftest import room
+
+__all__ = ["room"]

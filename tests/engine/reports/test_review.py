@@ -1,0 +1,114 @@
+"""The marking site's guards and rules, without a browser."""
+
+import psutil
+import pytest
+
+from autograder.reports.review import create_app
+from autograder.results import Result, Status
+from autograder.work import Cell
+from tests.engine.gradebook.classroom import result
+
+
+@pytest.fixture
+def site(room):
+    room.store({"s1": result(square=0, output="PRINTED")}, name="Student 01")
+    return create_app(room.out, "token", "marker 1").test_client()
+
+
+def change(site, **fields):
+    return [site.get("/token/mark/why/1").json["mark"] | fields]
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [
+        ("/save", {}),
+        ("/tokem/save", {}),
+        ("/tökén/save", {}),
+        ("/token/save", {"Host": "localhost.example.invalid"}),
+        ("/token/save", {"Origin": "http://localhost:1"}),
+        ("/token/save", {"Origin": "null"}),
+        ("/token/save", {"Content-Type": "text/plain"}),
+    ],
+)
+def test_a_request_from_elsewhere_changes_nothing(room, site, path, headers):
+    body = change(site, points=1)
+    kind = headers.get("Content-Type", "application/json")
+    assert site.post(path, json=body, headers=headers, content_type=kind).status_code in (403, 415)
+    assert room.refresh()["s1"]["why"] == ""
+    assert site.post("/token/save", json=body).status_code == 200
+    assert room.rows()["s1"]["why"] == "1"
+
+
+@pytest.mark.parametrize(
+    "path", ["", "class", "mark/why", "mark/why/1", "student/1", "student/1/text", "static/mark.js"]
+)
+def test_every_page_needs_the_token(site, path):
+    page = site.get(f"/token/{path}")
+    assert page.status_code == 200
+    assert "default-src 'none'; script-src 'self';" in page.headers["Content-Security-Policy"]
+    refused = site.get(f"/{path}")
+    assert (refused.status_code, "token/" in refused.text) == (403, False)
+
+
+def test_it_listens_on_loopback_alone(room, site):
+    with room.reviewing() as (address, server):
+        (listener,) = psutil.Process(server.pid).net_connections()
+        assert listener.laddr.ip == "127.0.0.1"
+        assert address.startswith(f"http://127.0.0.1:{listener.laddr.port}/")
+
+
+def test_names_are_not_sent_until_asked_for(site):
+    for path in ("", "mark/why", "mark/why/1"):
+        assert "Student 01" not in site.get(f"/token/{path}").text
+    assert site.get("/token/mark/why/1?names").json["name"] == "Student 01"
+
+
+def test_a_mark_made_on_an_old_view_is_refused(room, site):
+    one, two = change(site, points=1), change(site, points=2)
+    assert [site.post("/token/save", json=c).status_code for c in (one, one, two)] == [
+        200,
+        200,
+        409,
+    ]
+    three = change(site, points=3)
+    room.store({"s1": result(why="Rewritten.")}, digest="2")
+    assert site.post("/token/save", json=three).status_code == 409
+    with room.book() as book:
+        assert [mark.points for _, mark in book.history(1)] == [1]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"rubric": [2]}, {"rubric": [-1]}, {"points": "3"}, {"number": 2**70}, {"item": "nothing"}],
+)
+def test_a_bad_change_is_refused_with_the_rest_of_its_request(room, site, fields):
+    body = change(site, points=1) + change(site, **fields)
+    assert site.post("/token/save", json=body).status_code == 400
+    assert room.refresh()["s1"]["why"] == ""
+
+
+def test_staff_see_everything_beside_the_code(site):
+    page = site.get("/token/student/1").text
+    assert all(text in page for text in ("SQUARE DETAIL", "PRINTED", "return x**2"))
+    assert "SQUARE DETAIL" not in site.get("/token/student/1/feedback").text
+
+
+def test_without_a_marker_the_whole_notebook_is_shown(room, site):
+    cells = Cell("markdown", "My <b>answer</b> is here"), Cell("code", "#" * 400_000 + "END")
+    room.store({"s1": result(why=None)}, cells=cells)
+    html = site.get("/token/mark/why/1").json["html"]
+    assert "My &lt;b&gt;answer&lt;/b&gt; is here" in html
+    assert "student/1/text" in html
+    assert site.get("/token/student/1/text").text.rstrip().endswith("END")
+
+
+def test_pages_stand_when_there_is_no_current_result(room, site):
+    room.store({"s2": Result(Status.UNREADABLE, "empty")})
+    assert "empty" in site.get("/token/student/2").text
+    room.configure(seed=1)
+    room.refresh()
+    for path in ("", "class", "student/1"):
+        assert "Out of date" in site.get(f"/token/{path}").text
+    assert "SQUARE DETAIL" not in site.get("/token/student/1").text
+    assert site.get("/token/mark/why/1").status_code == 409
