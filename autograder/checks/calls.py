@@ -1,8 +1,9 @@
 """A record of the calls that a check made, and how to say one of them to a student."""
 
+import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def describe(step: Step, steps: Sequence[Step], variables: Mapping[int, str]) ->
         if made_by := getattr(value, "_made_by", None):
             return expression(made_by)
         if not isinstance(value, np.ndarray):
-            return repr(value)
+            return reprlib.repr(value)  # it may be something that the student's code returned
         name = variables.get(id(value), "array")
         while arrays.setdefault(name, value) is not value:
             name += "_"
@@ -55,16 +56,24 @@ def describe(step: Step, steps: Sequence[Step], variables: Mapping[int, str]) ->
     clauses = [expression(step)]
     earlier = [s for s in steps[: steps.index(step)] if step.owner and s.op != "get"]
     earlier = [s for s in earlier if s.owner is step.owner]
-    assigned = dict.fromkeys(s.name for s in earlier if s.op == "set")
+    assigned = {s.name: s.args[0] for s in earlier if s.op == "set"}
     history = [f"setting {' and '.join(assigned)}"] * bool(assigned)
     history += [expression(s, owned=False) for s in earlier if s.op == "call"][-2:]
     clauses += [f"after {', then '.join(history)}"] * bool(history)
-    return ", ".join([*clauses, *(_array(name, array) for name, array in arrays.items())])
+    clauses += [f"{n} of shape {a.shape}{_traits(a)}" for n, a in arrays.items() if not _short(a)]
+    # Values are printed only if all of them can be, since only then can the sum be done by hand.
+    every: dict[str, Any] = {**assigned, **arrays}
+    shown = every if all(map(_short, every.values())) else arrays
+    values = [f"{name} = {a.tolist()}{_traits(a)}" for name, a in shown.items() if _short(a)]
+    return "\n".join([", ".join(clauses), *values])
 
 
-def _array(name: str, array: np.ndarray) -> str:
-    if array.size <= SHOWN_IN_FULL and np.array_equal(array, array.round(3)):
-        return f"{name} = {array.tolist()}"
+def _short(value: Any) -> bool:
+    small = isinstance(value, np.ndarray) and 0 < value.size <= SHOWN_IN_FULL
+    return small and np.array_equal(value, np.round(value, 3))
+
+
+def _traits(array: np.ndarray) -> str:
     traits = [] if array.dtype == float else [str(array.dtype)]
     traits += [] if array.flags.c_contiguous else ["not in C order"]
-    return f"{name} of shape {array.shape}" + (f" ({', '.join(traits)})" if traits else "")
+    return f" ({', '.join(traits)})" if traits else ""

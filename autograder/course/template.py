@@ -16,7 +16,10 @@ import os
 import zipfile
 
 if not os.path.isdir("{RUNTIME}") and os.path.isfile("handout.zip"):
-    zipfile.ZipFile("handout.zip").extractall()
+    with zipfile.ZipFile("handout.zip") as handout:  # unpack it, but never over your work
+        for file in handout.namelist():
+            if not os.path.exists(file) and not file.endswith(".ipynb"):
+                handout.extract(file)
 try:
     from {RUNTIME}.student.grader import Grader
 except ModuleNotFoundError as error:
@@ -39,7 +42,8 @@ _CLOSING = (
     Cell(
         "markdown",
         "**Save the notebook**, then run the last cell. It runs the saved file from scratch, as "
-        "the grader will, and writes the zip that you hand in. You may hand in unfinished work.",
+        "the grader will, and writes the zip that you hand in. You may hand in unfinished work. "
+        "On Colab, it tells you which file to download instead.",
     ),
     Cell("code", "grader.export()"),
 )

@@ -1,15 +1,16 @@
 """The files of handout.zip: the template, the public checks, and the runtime that runs them."""
 
-import re
+import ast
 from collections.abc import Sequence
 from importlib import metadata
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from ..checks.recording import yardstick
 from ..checks.suite import Exercise
-from ..course.assignment import ENGINE, Assignment, files_under
+from ..course.assignment import ENGINE, Assignment
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
@@ -18,18 +19,20 @@ from ..student.kit import KIT_FILE, PUBLIC, Kit, RecordedMistake, Symptom
 from .leaks import refuse_leaks
 from .public import public_checks
 
-_RUNTIME = re.compile(
-    r"""(\w+/)?__init__\.py | (checks|student)/.*
-    | (errors|limits|markers|names|percent|results|work)\.py
-    | course/(model|written)\.py | intake/(helpers|notebook)\.py | reports/(markup|text)\.py
-    | sandbox/(boot|cells|child|forbidden|habitat|host|link|magics|plain|process|rlimits)\.py
-    | sandbox/(scratch|supervisor|wire)\.py""",
-    re.VERBOSE,
-)
+# The last is imported by name, and only when a notebook uses a magic.
+_ENTRY_POINTS = ("student/grader.py", "checks/__init__.py", "sandbox/magics.py")
+_INIT = '''\
+"""The self-check. You need not read or change anything in this folder."""
+
+import sys
+
+if sys.version_info < (3, 11):
+    sys.exit("This assignment needs Python 3.11 or later, but this is " + sys.version.split()[0])
+'''
 _OTTER_TEST = """\
 from otter.test_files import test_case
 
-from {runtime}.student.live import require
+from {runtime}.student.live import pass_public_checks
 
 OK_FORMAT = False
 name = "{id}"
@@ -37,7 +40,7 @@ name = "{id}"
 
 @test_case(name="public checks", success_message="{remain}")
 def public_checks(env):
-    require(name, env)
+    pass_public_checks(name, env)
 """
 _README = """\
 # {title}
@@ -59,6 +62,7 @@ def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict
     texts = {
         "README.md": _README.format(title=assignment.title, name=name, runtime=RUNTIME),
         "requirements.txt": _requirements(),
+        f"{RUNTIME}/__init__.py": _INIT,
         f"{RUNTIME}/__main__.py": "from .student.saved import main\n\nmain()\n",
     }
     for exercise in exercises:
@@ -67,14 +71,30 @@ def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict
     checks = public_checks(assignment, exercises)
     refuse_leaks(assignment, exercises, checks, kit)
     texts |= {f"{RUNTIME}/{PUBLIC}/{name}/{path}": source for path, source in checks.items()}
-    runtime = {path: data for path, data in files_under(ENGINE) if _RUNTIME.fullmatch(path)}
     return {
         f"{name}.ipynb": notebook_bytes(assignment.template),
         **assignment.provided_files,
+        **{f"{RUNTIME}/{p.relative_to(ENGINE).as_posix()}": p.read_bytes() for p in _runtime()},
         **{path: text.encode() for path, text in texts.items()},
-        **{f"{RUNTIME}/{path}": data for path, data in runtime.items()},
         f"{RUNTIME}/{KIT_FILE}": msgspec.msgpack.encode(kit),
     }
+
+
+def _runtime() -> list[Path]:
+    """The engine's modules that the self-check imports, at any remove."""
+    found: set[Path] = set()
+    pending = [ENGINE / name for name in _ENTRY_POINTS]
+    while pending:
+        if (path := pending.pop()) in found or not path.is_file():
+            continue
+        found.add(path)
+        pending.append(path.with_name("__init__.py"))
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                modules = [base, *(base / alias.name for alias in node.names)]
+                pending += [module.with_suffix(".py") for module in modules]
+    return sorted(found)
 
 
 def _requirements() -> str:
@@ -102,6 +122,7 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
         template=assignment.template,
         provided=assignment.provided,
         provided_files=tuple(assignment.provided_files),
+        numpy=metadata.version("numpy"),
         pace=yardstick(),
         recordings={case.id: e.recording(case) for e in exercises for case in e.public},
         mistakes=mistakes,

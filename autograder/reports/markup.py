@@ -26,13 +26,19 @@ STYLE = """
 .ag .ag-arrays caption{caption-side:top;text-align:left;white-space:nowrap;padding:.3em 0}
 .ag .ag-arrays tr{background:none!important}
 .ag .ag-arrays td{border:1px solid #80808050;padding:.2em .45em;text-align:right;white-space:nowrap}
-.ag .ag-arrays .ag-off{background:#d93a3a38}
+.ag .ag-arrays .ag-off{background:#d93a3a38}.ag .ag-arrays .ag-right{background:#2b934830}
+.ag li summary{cursor:pointer;list-style:none;display:block}
+.ag li summary::-webkit-details-marker{display:none}
+.ag li summary .ag-aside::after{content:" ▸"}.ag li [open]>summary .ag-aside::after{content:" ▾"}
 """
 
 
 def question_html(question: QuestionResult, *, scores: bool = True) -> str:
-    repeated = {id(check) for check, repeats in failures(question) if repeats}
-    items = "".join(_check(check, id(check) in repeated, scores) for check in question.checks)
+    """Without `scores` it is a self-check, which unfolds only the first failure: one at a time."""
+    failed = failures(question)
+    repeated = {id(check) for check, repeats in failed if repeats}
+    folded = set() if scores else {id(check) for check, _ in failed[1:]}
+    items = "".join(_check(c, id(c) in repeated, id(c) in folded, scores) for c in question.checks)
     said = "".join(
         f'<div class="ag-note"><b>{label}:</b> {_prose(text)}</div>'
         for label, text in notes(question)
@@ -48,7 +54,7 @@ def problems_html(problems: Sequence[Problem]) -> str:
     return f'<div class="ag">{items}</div>' if items else ""
 
 
-def _check(check: CheckResult, repeats: bool, scores: bool) -> str:
+def _check(check: CheckResult, repeats: bool, folded: bool, scores: bool) -> str:
     passed = check.outcome is Outcome.PASSED
     asides = [f"{check.earned:.3g} / {check.points:.3g}"] * scores + ["hidden"] * check.hidden
     asides += [] if passed else ["as above" if repeats else check.outcome]
@@ -63,6 +69,10 @@ def _check(check: CheckResult, repeats: bool, scores: bool) -> str:
         )
     kind, mark = ("pass", "✓") if passed else ("fail", "✗")
     title = f'<span class="ag-mark">{mark}</span>{_prose(check.title)}'
+    if body and folded:
+        return (
+            f'<li class="ag-fail"><details><summary>{title}{aside}</summary>{body}</details></li>'
+        )
     return f'<li class="ag-{kind}">{title}{aside}{body}</li>'
 
 
@@ -76,19 +86,26 @@ def _picture(picture: Picture) -> str:
         for rows in zip(picture.yours, picture.expected, strict=True)
     ]
 
-    def table(caption: str, values: Sequence[Sequence[float]]) -> str:
-        rows = [map(_cell, row, map(bool, off)) for row, off in zip(values, gaps, strict=True)]
-        body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    def table(caption: str, values: Sequence[Sequence[float]], tint: str) -> str:
+        rows = [
+            "".join(_cell(value, tint if gap else "") for value, gap in zip(*pair, strict=True))
+            for pair in zip(values, gaps, strict=True)
+        ]
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table><caption>{caption} {escape(picture.caption)}</caption>{body}</table>"
 
-    tables = table("yours", picture.yours), table("expected", picture.expected)
-    return f'<section class="ag-arrays">{"".join(tables)}{table("difference", gaps)}</section>'
+    tables = (
+        table("yours", picture.yours, "ag-off"),
+        table("expected", picture.expected, "ag-right"),
+        table("difference", gaps, "ag-off"),
+    )
+    return f'<section class="ag-arrays">{"".join(tables)}</section>'
 
 
-def _cell(value: float, off: bool) -> str:
+def _cell(value: float, tint: str) -> str:
     whole = math.isfinite(value) and value == round(value) and abs(value) < 1e6
     text = f"{int(value)}" if whole else f"{value:.3g}"
-    return f'<td class="ag-off">{text}</td>' if off else f"<td>{text}</td>"
+    return f'<td class="{tint}">{text}</td>' if tint else f"<td>{text}</td>"
 
 
 def _prose(text: str) -> str:

@@ -6,7 +6,6 @@ from textwrap import indent
 
 from ..results import CheckResult, Detail, Outcome, Problem, QuestionResult
 
-NOT_STARTED = Outcome.NOT_STARTED.value
 HIDDEN_REMAIN = "Hidden checks remain, so this is not your grade."
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a student's text could steer a terminal
 
@@ -17,10 +16,15 @@ def failures(question: QuestionResult) -> list[tuple[CheckResult, bool]]:
     found = []
     for check in question.checks:
         if check.outcome is not Outcome.PASSED:
-            told = check.detail and (check.detail.reason, check.detail.place)
+            told = check.detail and _gist(check.detail)
             found.append((check, told is not None and told in said))
             said.add(told)
     return found
+
+
+def _gist(detail: Detail) -> object:
+    """One line that raises one kind of error is one fault, whatever numbers its message holds."""
+    return (detail.place, detail.reason.partition(":")[0]) if detail.place else detail.reason
 
 
 def notes(question: QuestionResult) -> list[tuple[str, str]]:
@@ -29,7 +33,9 @@ def notes(question: QuestionResult) -> list[tuple[str, str]]:
     if question.earned is None:
         found.append(("Not scored", "The run ended before this question. Staff will look at it."))
     if question.fix_first:
-        found.append(("Fix first", f"This builds on {_listed(question.fix_first)}, still failing."))
+        verb = "does" if len(question.fix_first) == 1 else "do"
+        said = f"This builds on {_listed(question.fix_first)}, which {verb} not pass yet."
+        found.append(("Fix first", said))
     if question.retried_with:
         names = _listed(question.retried_with)
         found.append(("Note", f"Graded with a working {names}, so that one mistake counts once."))
@@ -38,11 +44,19 @@ def notes(question: QuestionResult) -> list[tuple[str, str]]:
     return found
 
 
+def untouched(question: QuestionResult) -> bool:
+    """Whether every public check met code that is not written yet."""
+    return {c.outcome for c in question.checks if not c.hidden} == {Outcome.NOT_STARTED}
+
+
 def public_summary(question: QuestionResult) -> str:
     checks = [check for check in question.checks if not check.hidden]
     outcomes = [check.outcome for check in checks]
-    if set(outcomes) == {Outcome.NOT_STARTED} and not question.fix_first:
-        return NOT_STARTED
+    if untouched(question):
+        first = _listed(question.fix_first).replace("`", "") if question.fix_first else ""
+        return f"waits for {first}" if first else Outcome.NOT_STARTED.value
+    if set(outcomes) == {Outcome.NOT_RUN}:
+        return "not checked"
     if not checks:
         return "only hidden checks"
     passed = outcomes.count(Outcome.PASSED)
@@ -54,7 +68,9 @@ def question_text(question: QuestionResult, heading: str) -> str:
     after = [f"  {label}: {text}" for label, text in notes(question)]
     for check, repeats in failures(question):
         lines.append(f"  ✗ {check.title}" + f" (hidden: {check.outcome})" * check.hidden)
-        if check.detail and not repeats:
+        if repeats:
+            lines[-1] += " (as above)"
+        elif check.detail:
             lines.append(indent(detail_text(check.detail), " " * 4))
     return "\n".join([*lines, *after])
 

@@ -35,7 +35,7 @@ class Symptom(Struct, frozen=True, array_like=True):
         if evidence.values is None:
             return cls(outcome, evidence.key, None, b"", 0)
         values = evidence.values.astype("<f8")
-        return cls(outcome, evidence.key, values.shape, values.tobytes(), evidence.tolerance)
+        return cls(outcome, evidence.key, values.shape, values.tobytes(), float(evidence.tolerance))
 
     def verdict(self) -> Verdict:
         values = (
@@ -63,6 +63,7 @@ class Kit(Struct, frozen=True):
     template: tuple[Cell, ...]
     provided: frozenset[str]  # top-level names beside the notebook
     provided_files: tuple[str, ...]
+    numpy: str  # the release that grades
     pace: float
     recordings: dict[str, Recording]  # by case id
     mistakes: dict[str, list[RecordedMistake]]  # by question id

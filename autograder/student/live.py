@@ -1,46 +1,60 @@
 """Run the public checks on what is in a kernel's memory now."""
 
 import contextlib
-from collections.abc import Sequence
 from typing import Any
-
-from IPython.core.getipython import get_ipython
 
 from ..checks.suite import check_publicly
 from ..limits import MB
 from ..names import Statement, statements_of
+from ..results import CheckResult, Outcome, QuestionResult
 from ..sandbox.host import Host
 from ..sandbox.link import LocalLink
+from . import kernel
 from .report import Report
-from .saved import HANDOUT, RUNTIME, exercises, kit
+from .saved import exercises, kit
 
 latest: dict[str, Report] = {}  # by question; Otter's results have no room for a picture
 
+_INTERRUPTED = (
+    "The check of {} was stopped at the line above. "
+    "If that line is in a loop, see whether the loop can ever end."
+)
 
-def check(namespace: dict[str, Any], question_ids: Sequence[str] | None = None) -> Report:
-    rules = kit().rules
-    host = Host(namespace, rules.limits.reply_mb * MB, _origin, lambda: _history(namespace))
-    return Report(check_publicly(exercises(), LocalLink(host, rules.names), question_ids))
 
-
-def require(question_id: str, namespace: dict[str, Any]) -> None:
+def pass_public_checks(question_id: str, namespace: dict[str, Any]) -> None:
     """The body of each of Otter's test files."""
-    report = latest[question_id] = check(namespace, [question_id])
+    try:
+        result = _not_run(question_id) or _run(question_id, namespace)
+    except KeyboardInterrupt as interrupt:
+        interrupt.args = (_INTERRUPTED.format(question_id),)
+        raise
+    report = latest[question_id] = Report([result])
     if not report.passed_all:
         raise AssertionError(f"\n{report!r}")
 
 
-def _origin(filename: str) -> str | None:
-    shell = get_ipython()
-    if named := shell and shell.compile.format_code_name(filename):
-        return " ".join(named).replace("Cell In", "cell ")
-    own = filename.startswith(str(HANDOUT)) and not filename.startswith(str(RUNTIME))
-    return filename[len(str(HANDOUT)) + 1 :] if own and "site-packages" not in filename else None
+def _not_run(question_id: str) -> QuestionResult | None:
+    """Memory would hold an older answer than the one on the screen, so its result would mislead."""
+    question = next(q for q in kit().questions if q.id == question_id)
+    for name in question.names:
+        if detail := kernel.undefined.get(name):
+            title = f"The cell that defines `{name}` stopped early. Mend it, and run it again"
+            check = CheckResult(title, False, 0, 0, Outcome.NOT_RUN, detail)
+            return QuestionResult(question_id, question.points, 0, (check,))
+    return None
 
 
-def _history(namespace: dict[str, Any]) -> list[Statement]:
-    statements = []
-    for source in dict.fromkeys(namespace.get("_ih", ())):
+def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
+    rules = kit().rules
+    host = Host(namespace, rules.limits.reply_mb * MB, kernel.origin, _statements)
+    return check_publicly(exercises(), LocalLink(host, rules.names), [question_id])[0]
+
+
+def _statements() -> list[Statement]:
+    """Those run so far, less each function or class that was defined again later."""
+    found: dict[object, Statement] = {}
+    for source in dict.fromkeys(reversed(kernel.history(raw=False))):
         with contextlib.suppress(SyntaxError):
-            statements += statements_of(source)
-    return statements
+            for statement in reversed(statements_of(source)):
+                found.setdefault(getattr(statement.node, "name", statement), statement)
+    return list(found.values())

@@ -8,7 +8,7 @@ from ..checks.suite import Exercise, check_publicly
 from ..course.model import Question
 from ..course.written import find_answers
 from ..reports.markup import STYLE, problems_html, question_html
-from ..reports.text import HIDDEN_REMAIN, NOT_STARTED, problems_text, public_summary, question_text
+from ..reports.text import HIDDEN_REMAIN, problems_text, public_summary, question_text, untouched
 from ..results import Problem, QuestionResult
 from ..sandbox.supervisor import Exhausted, Sandbox
 from ..work import Cell, Work
@@ -29,28 +29,38 @@ class Report:
         for question in self.questions:
             summary = public_summary(question)
             brief = f"{question.id}   {summary}"
-            text = brief if summary == NOT_STARTED else question_text(question, summary)
-            parts.append(f"{'✓' if question.passed else '✗'} {text}")
+            text = brief if untouched(question) else question_text(question, summary)
+            parts.append(f"{_mark(question)[0]} {text}")
         return "\n".join(filter(None, [*parts, *self._closing()]))
 
     def _repr_html_(self) -> str:
         parts = [f"<style>{STYLE}</style>"]
         if self.problems:
             parts.append(f"<b>Errors while running the notebook</b>{problems_html(self.problems)}")
+        # Among many, only the first failure is unfolded: later ones often follow from it.
+        first = next((q for q in self.questions if not q.passed and not untouched(q)), None)
         for question in self.questions:
-            summary = public_summary(question)
-            mark, colour = ("✓", "#2b9348") if question.passed else ("✗", "#d93a3a")
-            heading = f'<b style="color:{colour}">{mark} {question.id}</b> &nbsp;{summary}'
-            unfolded = " open" * (not question.passed and summary != NOT_STARTED)
+            mark, colour = _mark(question)
+            name = f'<b style="color:{colour}">{mark} {question.id}</b>'
+            heading = f"<summary>{name} &nbsp;{public_summary(question)}</summary>"
             body = question_html(question, scores=False)
-            parts.append(f"<details{unfolded}><summary>{heading}</summary>{body}</details>")
-        return "".join([*parts, *(f"<div>{escape(line)}</div>" for line in self._closing())])
+            parts.append(f"<details{' open' * (question is first)}>{heading}{body}</details>")
+        parts += [f"<div>{escape(line)}</div>" for line in self._closing()]
+        # Jupyter would otherwise typeset whatever stands between two dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
     def _closing(self) -> list[str]:
         passed = sum(question.passed for question in self.questions)
         tally = f"{passed} of {len(self.questions)} questions pass their public checks. "
         line = tally * (len(self.questions) > 1) + HIDDEN_REMAIN * bool(passed)
         return [*filter(None, [line.strip()]), *self.remarks]
+
+
+def _mark(question: QuestionResult) -> tuple[str, str]:
+    """A sign, and a colour that shows on light and dark themes."""
+    if question.passed:
+        return "✓", "#2b9348"
+    return ("○", "#8a8a8a") if untouched(question) else ("✗", "#e04545")
 
 
 def check_fresh(

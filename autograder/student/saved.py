@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..checks.suite import Exercise
 from ..errors import Unreadable
-from ..intake.helpers import find_helpers
+from ..intake.helpers import follow_imports
 from ..intake.notebook import read_cells
 from ..sandbox.boot import sandbox_for
 from ..sandbox.plain import PlainLauncher
@@ -36,10 +36,13 @@ def notebooks() -> list[Path]:
 
 
 def read_work(path: Path) -> Work:
+    def read_helper(name: str) -> bytes | None:
+        file = path.parent / name
+        own = name.partition("/")[0] not in kit().provided and file != path
+        return file.read_bytes() if own and file.is_file() else None
+
     cells = read_cells(path.read_bytes(), path.name)
-    modules = [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]
-    available = {m.relative_to(path.parent).as_posix(): m.read_bytes for m in modules if m != path}
-    return Work(path.name, cells, find_helpers(cells, available, kit().provided))
+    return Work(path.name, cells, follow_imports(cells, read_helper))
 
 
 def check_saved(work: Work) -> Report:
@@ -71,7 +74,8 @@ def main() -> None:
         work = read_work(path)
     except (OSError, Unreadable) as error:
         parser.error(f"{path}: {error}")
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Redirected output on Windows has no ✓ or ✗ in its default encoding.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     print(f"Checking {path.name}", flush=True)
     report = check_saved(work)
     print(report)

@@ -1,0 +1,94 @@
+"""What the student's IPython kernel has run, and how it shows their errors."""
+
+import linecache
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from traceback import walk_tb
+from types import TracebackType
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from ..results import Detail, Place
+from ..sandbox import wire
+from ..sandbox.host import clipped, report
+from .saved import HANDOUT, kit
+
+# The graded names whose cell failed, when last run, before it had defined them.
+undefined: dict[str, Detail] = {}
+
+
+def history(*, raw: bool) -> list[str]:
+    """The cells run so far, by execution count: as typed, or with magics turned into Python."""
+    shell: Any = get_ipython()
+    if not shell or not shell.history_manager:
+        return []
+    manager = shell.history_manager
+    return list(manager.input_hist_raw if raw else manager.input_hist_parsed)
+
+
+def defined_in(source: str, names: Iterable[str]) -> list[str]:
+    """By the text alone, since the cell may not parse."""
+    return [n for n in names if re.search(rf"^((def|class) +{n}\b|{n} *=)", source, re.MULTILINE)]
+
+
+def origin(filename: str) -> str | None:
+    """Such as "cell [5]" or "helper.py", if the student wrote that code."""
+    path = Path(filename)
+    if path.is_relative_to(HANDOUT) and path.is_file():
+        own = not _provided(filename) and "site-packages" not in path.parts
+        return path.relative_to(HANDOUT).as_posix() if own else None
+    # Each front end names its cells in its own way, but all leave the text with `linecache`.
+    text = "".join(linecache.getlines(filename)).strip()
+    counts = [n for n, cell in enumerate(history(raw=False)) if text and cell.strip() == text]
+    return f"cell [{counts[-1]}]" if counts else None
+
+
+def watch(shell: Any) -> None:
+    before: dict[str, object] = {}
+
+    def starting(info: Any) -> None:
+        before.update({name: shell.user_ns.get(name) for name in kit().rules.names})
+
+    def finished(result: Any) -> None:
+        error = result.error_before_exec or result.error_in_exec
+        typed = defined_in(result.info.raw_cell, before)
+        for name, old in before.items():
+            unchanged = shell.user_ns.get(name) is old
+            if name in typed and unchanged and error:
+                undefined[name] = _detail(error, result.execution_count)
+            elif name in typed or not unchanged:
+                undefined.pop(name, None)
+
+    shell.events.register("pre_run_cell", starting)
+    shell.events.register("post_run_cell", finished)
+    shell.set_custom_exc((Exception, KeyboardInterrupt), _show_without_our_frames)
+
+
+def _detail(error: BaseException, count: int) -> Detail:
+    if isinstance(error, SyntaxError):
+        where = origin(error.filename or "") or f"cell [{count}]"
+        place = Place(where, error.lineno or 1, clipped(error.text or ""))
+        return Detail("", f"{type(error).__name__}: {error.msg}", place)
+    raised = report(error, origin)
+    message = raised.message if isinstance(raised, wire.Raised) else ""
+    return Detail("", f"{type(error).__name__}: {message}".removesuffix(": "), raised.place)
+
+
+def _provided(filename: str) -> bool:
+    return any(Path(filename).is_relative_to(HANDOUT / name) for name in kit().provided)
+
+
+def _show_without_our_frames(
+    shell: Any, kind: type, error: BaseException, trace: Any, tb_offset: int | None = None
+) -> None:
+    """An interrupted check, or any failed import, passes through the self-check's own code."""
+    first, *frames = walk_tb(trace)  # IPython hides the first, which is its own
+    if any(_provided(frame.f_code.co_filename) for frame, _ in frames):
+        own = [(frame, line) for frame, line in frames if origin(frame.f_code.co_filename)]
+        trace = None
+        for frame, line in reversed([first, *own]):
+            trace = TracebackType(trace, frame, frame.f_lasti, line or frame.f_code.co_firstlineno)
+        error.__traceback__, error.__suppress_context__ = trace, True
+    shell.showtraceback((kind, error, trace), tb_offset=tb_offset, running_compiled_code=True)
