@@ -27,6 +27,10 @@ _ROSTERS = {
     "brightspace": "the gradebook that Brightspace exports (Grades, Export, with Points grade)",
 }
 _SEPARATORS = {"canvas": ",;", "moodle": ",;\t", "blackboard": ",\t", "brightspace": ",;\t"}
+_CANVAS_IDENTITY = (  # it finds these by position, so the order is fixed
+    *("student", "lastname", "firstname", "id", "sisuserid", "sisloginid"),
+    *("integrationid", "rootaccount", "section"),
+)
 _EXCUSED = {"ex", "excused", "exempt", "exempted"}
 _NO = {"no", "nein", "non", "nao", "nee", "nej", "nei", "ei", "nie", "ne", "нет", "いいえ", "否"}
 _MAX_NAMED = 20
@@ -155,8 +159,7 @@ def _why_kept(sheet: Sheet, row: list[str], target: Column) -> str:
         return "Excused, so left excused although there is a grade"
     if cell.upper() == "N/A":
         return "Not assigned this work (N/A), so given no grade"
-    # "Grade can be changed" follows the maximum, or the workflow state if there is one.
-    if sheet.lms == "moodle" and _NO & set(map(fold, row[target.index + 2 : target.index + 4])):
+    if _NO.intersection(map(fold, sheet.cells(row, "changeable"))):
         return "Locked or overridden in Moodle, which would skip them, so given no grade"
     return ""
 
@@ -181,14 +184,11 @@ def _table(sheet: Sheet, rows: list[list[str]], target: Column) -> list[list[str
             for i in range(len(folded))
             if i <= target.index or all(_cell(row[i]) == row[i] for row in rows)
         ]
+    elif sheet.lms == "canvas":
+        keep = [*(folded.index(h) for h in _CANVAS_IDENTITY if h in folded), target.index]
     else:
         roles = ("name", "last", "first", "id", "login", "email")
-        named = {i for role in roles for i in sheet.roles.get(role, ())}
-        if sheet.lms == "canvas":  # it counts these by position, and takes later ones for grades
-            named = set(range(folded.index("section") + 1)) - {
-                column.index for column in grade_columns("canvas", sheet)
-            }
-        keep = [*sorted(named), target.index]
+        keep = [*sorted({i for role in roles for i in sheet.roles.get(role, ())}), target.index]
     headings = [*sheet.headings, target.heading]  # the last is used only by a new column
     table = [[_cell(row[i]) for i in keep] for row in (headings, *rows)]
     if sheet.lms == "brightspace":

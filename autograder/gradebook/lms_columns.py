@@ -28,11 +28,11 @@ class Column(Struct):
 
 def grade_columns(lms: str, sheet: Sheet) -> list[Column]:
     if lms == "moodle":
-        index = sheet.roles["maximum"][0]
-        if fold(sheet.headings[index]) == "scale":
+        (index,), (out_of,) = sheet.roles["grade"], sheet.roles["maximum"]
+        if fold(sheet.headings[out_of]) == "scale":
             raise UserError("This Moodle assignment is graded on a scale. Set it to points.")
-        heading, maximum = sheet.headings[index - 1], number(sheet.rows[0][index])
-        return [Column(index - 1, heading, heading, maximum=maximum)]
+        heading, maximum = sheet.headings[index], number(sheet.rows[0][out_of])
+        return [Column(index, heading, heading, maximum=maximum)]
     points = next((row for row in sheet.rows if "pointspossible" in map(fold, row)), None)
     columns = []
     for index, heading in enumerate(sheet.headings):

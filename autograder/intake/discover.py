@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -34,35 +35,39 @@ def discover(
     """The name of the `assignment` helps to tell one student's zip from a small class's."""
     finder = _Finder(limits, files.family(assignment) or None)
     skipped = {str(path.resolve()) for path in exclude}
-    found: list[tuple[Path, Submission]] = []
-    loose: dict[Path, list[File]] = defaultdict(list)
-    listings = {}
-    for path in {os.path.abspath(path): Path(os.path.abspath(path)) for path in paths}.values():
-        if str(path.resolve()) in skipped and len(paths) > 1:
-            continue
-        if path.is_dir():
-            listings[path] = _list_folder(path, skipped)
-        elif inside := finder.within([file := _named_file(path)], 2):
-            found += [(path, submission) for submission in inside]
-        else:
-            loose[path.parent].append(file)
+    given = [Path(path) for path in dict.fromkeys(map(os.path.abspath, paths))]
+    listings = {
+        path: _list_folder(path, skipped) if path.is_dir() else [_named_file(path)]
+        for path in given
+        if len(given) == 1 or str(path.resolve()) not in skipped
+    }
+    found = finder.take_downloads(listings) if len(listings) > 1 else []
 
+    loose: dict[Path, list[File]] = defaultdict(list)
     # `grade class/*` names each student's folder, and each holds a notebook of one name.
-    small = {p: _families(ls) for p, ls in listings.items() if finder.is_one_students(ls, 2)}
+    small = {
+        path: _families(listing)
+        for path, listing in listings.items()
+        if len(given) > 1 and path.is_dir() and finder.is_one_students(listing, 2)
+    }
     seen = Counter(family for families in small.values() for family in families)
     for path, listing in listings.items():
-        names = small.get(path, ())
-        one_of_many = len(paths) > 1 and any(n == finder.assignment or seen[n] > 1 for n in names)
-        inside = finder.folder(listing)
-        if not _is_download(inside) and (one_of_many or _is_handout(listing)):
-            inside = [_submission(files.printable(path.name), listing)]
-        if not inside:
-            raise UserError(f"{path} holds no submissions.")
+        if path.is_dir():
+            inside = finder.folder(listing)
+            alike = any(n == finder.assignment or seen[n] > 1 for n in small.get(path, ()))
+            if not _is_download(inside) and (alike or _is_handout(listing)):
+                inside = [_submission(files.printable(path.name), listing)]
+            if not inside:
+                raise UserError(f"{path} holds no submissions.")
+        elif not (inside := finder.within(finder.unzipped(listing), 2)):
+            loose[path.parent] += listing
         found += [(path, submission) for submission in inside]
     for folder, listing in loose.items():
         if len(listing) == 1 and len(list(folder.glob("*.[iI][pP][yY][nN][bB]*"))) == 1:
             listing += _imported(listing[0], partial(_beside, folder), limits)
-        inside = finder.flat(listing) or [_submission(file.name, [file]) for file in listing]
+        inside = finder.flat(listing)
+        if len(given) == 1 and not inside:  # named alone, even a roster was meant to be graded
+            inside = [_submission(listing[0].name, listing)]
         found += [(folder, submission) for submission in inside]
     if not found:
         raise UserError("The paths hold no submissions.")
@@ -95,12 +100,33 @@ class _Finder:
     def __init__(self, limits: Limits, assignment: str | None) -> None:
         self.limits, self.assignment = limits, assignment
 
+    def take_downloads(self, listings: dict[Path, list[File]]) -> list[tuple[Path, Submission]]:
+        """Take out the paths that are pieces of one download, as `grade download/*` names them."""
+        siblings: dict[Path, list[File]] = defaultdict(list)
+        for path, listing in listings.items():
+            prefix = f"{files.printable(path.name)}/" if path.is_dir() else ""
+            siblings[path.parent] += [replace(f, name=prefix + f.name) for f in listing]
+        found, left = [], {}
+        for parent, listing in siblings.items():
+            attempts, rest = downloads.recognise(listing, self.limits)
+            found += [(parent, attempt) for attempt in attempts]
+            left[parent] = {file.name.split("/")[0] for file in rest}
+        for path in list(listings):
+            if listings[path] and files.printable(path.name) not in left[path.parent]:
+                del listings[path]
+        return found
+
     def folder(self, listing: list[File]) -> list[Submission]:
         """A class, perhaps with downloads or a wrapper folder in it."""
         attempts, rest = downloads.recognise(listing, self.limits)
         units = self.units(rest)
         fewest = 3 if len(units) == 1 and not attempts else None
-        nested = {name: self.within(units[name], fewest) for name in units if len(units) <= FEW}
+        folders = {file.name.split("/")[0] for file in rest if "/" in file.name}
+        nested = {
+            name: self.within(self.unzipped(unit) or unit * (name in folders), fewest)
+            for name, unit in units.items()
+            if len(units) <= FEW
+        }
         for name, inside in nested.items():
             if all(nested.values()) or len({submission.student for submission in inside}) > 1:
                 attempts += inside
@@ -111,14 +137,15 @@ class _Finder:
         attempts, rest = downloads.recognise(listing, self.limits)
         return attempts + [_submission(name, unit) for name, unit in self.units(rest).items()]
 
+    def unzipped(self, unit: list[File]) -> list[File]:
+        """What a lone zip holds; nothing for anything else."""
+        if len(unit) == 1 and files.split_name(unit[0].name)[1] == "zip":
+            with suppress(Unreadable), files.opened(unit[0]) as stream:  # `load` gives the cause
+                return files.list_zip(stream, unit[0], files.MAX_DOWNLOAD_DIRECTORY_MB)
+        return []
+
     def within(self, unit: list[File], fewest: int | None) -> list[Submission]:
         """The students in a zip or folder, if it is a download or a class of at least `fewest`."""
-        if len(unit) == 1 and files.split_name(unit[0].name)[1] == "zip" and not unit[0].packed:
-            try:
-                with files.opened(unit[0]) as stream:
-                    unit = files.list_zip(stream, unit[0], files.MAX_DOWNLOAD_DIRECTORY_MB)
-            except Unreadable:
-                return []  # `load` gives the cause
         while not _is_download(inside := self.flat(unit)):
             tops = {f.name.split("/")[0] + "/" for f in unit if not _STAFF_FILE.fullmatch(f.name)}
             wrapper = tops.pop() if len(tops) == 1 else "/"
@@ -175,8 +202,10 @@ def _is_download(submissions: list[Submission]) -> bool:
 
 
 def _is_handout(listing: list[File]) -> bool:
-    notebooks = sum(files.split_name(file.name)[1] in ("notebook", "zip") for file in listing)
-    return notebooks <= FEW and any(_OWN_FOLDER.match(file.name) for file in listing)
+    """With room for the template and one renamed copy; more may be a class's, put beside it."""
+    if not any(_OWN_FOLDER.match(file.name) for file in listing):
+        return False
+    return len(_families([f for f in listing if ".ipynb" in f.name.lower()]) - {""}) <= 2
 
 
 def _beside(folder: Path, name: str) -> File | None:
@@ -228,4 +257,5 @@ def _distinct(found: list[tuple[Path, Submission]], limits: Limits) -> Iterator[
 def _sealed(submission: Submission, limits: Limits) -> Submission:
     if problem := submission.problem or files.excess(submission.files, limits):
         return replace(submission, digest=problem, problem=problem, files=())
-    return replace(submission, digest=files.digest(submission.files, limits))
+    own = tuple(sorted(submission.files, key=lambda file: (file.name, file.order)))
+    return replace(submission, digest=files.digest(own, limits), files=own)

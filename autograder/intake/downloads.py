@@ -80,10 +80,9 @@ _CANVAS = re.compile(
     r"(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?<!\dT\d\d)_(?P<late>LATE_|late_)?"
     r"(?!(?:19|20)\d\d_1?\d_[0-3]\d(?!\d))"  # not a date, nor its time, as in Otter's exports
     r"(?P<id>[1-9]\d*|(?<=anon_)[^\W_]+|(?<=_)\d{4,})_"
-    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>text\.html|link\.html))"
+    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)|(?P<page>text\.html|link\.html))"
 )
 _CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?anon")
-_CANVAS_CLASH = re.compile(r"(?:-\d+|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})+(?=\.py$)")
 
 
 def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
@@ -100,7 +99,9 @@ def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
         anonymous = _CANVAS_ANONYMOUS.fullmatch(m["name"])
         late = bool(m["late"]) or m["name"] == "LATE_anon"
         attempt = Submission(m["id"], "", "canvas", "" if anonymous else m["name"], late)
-        name = m["page"] or _CANVAS_CLASH.sub("", m["file"])  # `import` needs the first name back
+        name = m["page"] or m["file"]
+        if name.endswith(".py"):  # `import` needs its first name back
+            name = files.unclashed(name)
         yield file, attempt, _named(file, name, int(m["attachment"] or 0))
 
 

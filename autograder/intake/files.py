@@ -73,6 +73,11 @@ def family(stem: str) -> str:
     return " ".join(word for word in words if not _DRAFT_WORD.fullmatch(word))
 
 
+def unclashed(name: str) -> str:
+    """Without what Canvas adds to the name of a file that was uploaded before."""
+    return re.sub(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)", "", name)
+
+
 def printable(name: str) -> str:
     """A file's name may hold control characters, and bytes that no encoding explains."""
     if name.isprintable():

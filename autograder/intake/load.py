@@ -20,6 +20,7 @@ from .notebook import decode, read_cells, statements, tidy
 from .submission import File, Submission
 
 MAX_CANDIDATES = 200  # notebooks and scripts that are compared within one submission
+MAX_COMPARED_CHARACTERS = 10_000_000  # of code, in all of those together
 MAX_RIVALS = 8  # answered notebooks, copies and drafts aside, that can be one student's
 MAX_NAMED = 5  # files that one message names
 
@@ -60,19 +61,26 @@ def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
         raise Unreadable(f"It holds more than {MAX_CANDIDATES} notebooks or scripts.")
 
     works: list[tuple[_Item, Work]] = []
-    failures = []
+    failures, room = [], MAX_COMPARED_CHARACTERS
     for item in candidates:
         try:
             cells = read_cells(item.read(), item.file.name)
             helpers = find_helpers(cells, _importable(item, scripts), expected.provided)
-            works.append((item, Work(item.file.name, cells, helpers)))
         except Unreadable as error:
-            if item.kind != "text" or len(items) == 1:
+            harmless = item.kind == "text" or item.file.name.endswith("__init__.py")
+            if not harmless or len(items) == 1:
                 failures.append((item.kind != "notebook", str(error)))
+            continue
+        works.append((item, Work(item.file.name, cells, helpers)))
+        room -= sum(map(len, [*(c.source for c in cells if c.kind == "code"), *helpers.values()]))
+        if room < 0:
+            raise Unreadable(f"Its files hold over {MAX_COMPARED_CHARACTERS:,} characters of code.")
     causes = [cause for _, cause in sorted(failures)[:MAX_NAMED]]
     if not works:
         raise Unreadable(" ".join(causes) or _nothing_to_grade(items))
-    work = works[0][1] if len(works) == 1 and not causes else _choose(works, causes, expected)
+    work = works[0][1]
+    if len(works) > 1 or causes:
+        work = _choose(works, causes, expected, reuploads=submission.lms == "canvas")
     exports = {files.split_name(item.file.name)[0] for item, _ in works}
     unread = [
         name
@@ -160,7 +168,10 @@ def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[],
     return elsewhere | beside
 
 
-def _choose(works: list[tuple[_Item, Work]], causes: list[str], expected: Expected) -> Work:
+def _choose(
+    works: list[tuple[_Item, Work]], causes: list[str], expected: Expected, reuploads: bool
+) -> Work:
+    """With `reuploads`, "a-1.ipynb" is what the LMS called a second upload of "a.ipynb"."""
     ranked = [(_weigh(item, work, expected), work) for item, work in works]
     # A module is part of the answered file that imports it, not a rival.
     modules = {
@@ -172,6 +183,10 @@ def _choose(works: list[tuple[_Item, Work]], causes: list[str], expected: Expect
         if item.kind != "script" or tidy(decode(item.read())) not in modules
     ]
     ranked.sort(key=lambda pair: (pair[0], pair[1].filename), reverse=True)
+    if reuploads and ranked[0][0].answered:
+        name = files.unclashed(ranked[0][1].filename)
+        same = [p for p in ranked if p[0].answered and files.unclashed(p[1].filename) == name]
+        ranked.insert(0, ranked.pop(ranked.index(max(same, key=lambda pair: pair[0].order))))
     best, chosen = ranked[0]
     if causes and not best.answered:  # the answers may well be in the file that cannot be read
         raise Unreadable(" ".join(causes))

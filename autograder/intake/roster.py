@@ -27,6 +27,7 @@ _ROLES = {  # patterns for headings, as `fold` leaves them
     "last": r"(last|family|sur)name|last|nachname|nom|apellidos?|achternaam",
     "group": r"(group|team)(name)?|gruppe|groupe|grupp?o|groep",
 }
+_FOOTERS = ("total", "totals", "average", "mean", "count")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 
@@ -50,7 +51,7 @@ class Sheet(Struct):
     lms: str
     headings: list[str]
     rows: list[list[str]]  # as wide as the headings
-    roles: dict[str, list[int]]  # the columns of each of _ROLES; and Moodle's "maximum"
+    roles: dict[str, list[int]]  # the columns of each of _ROLES, and of those in `_moodle_roles`
     separator: str
     encoding: str = "utf-8"
 
@@ -64,15 +65,13 @@ class Sheet(Struct):
         ids = [_plain_id(cell) for cell in self.cells(row, *order, "email")]
         name = " ".join(self.cells(row, "first", "last") or self.cells(row, "name")[:1])
         if self.lms == "moodle":
-            if not (participant := _PARTICIPANT.fullmatch(row[0])):
-                return None
-            ids[:0] = participant[1], row[0]
-        elif self.lms == "canvas":
-            if not ids or _is_test_student(name, ids):
-                return None
+            participant = _PARTICIPANT.fullmatch("".join(self.cells(row, "participant")))
+            ids = [participant[1], participant[0], *ids] if participant else []
         elif not self.lms:  # "student" may head logins as well as names
-            ids += self.cells(row, "name")
-        if not (ids := list(dict.fromkeys(filter(None, ids))) or [name])[0]:
+            ids += self.cells(row, "name") or ([] if ids else [name])
+        ids = list(dict.fromkeys(filter(fold, ids)))
+        footer = ids and fold(ids[0]) in _FOOTERS and name in ("", ids[0])
+        if not ids or footer or (self.lms == "canvas" and _is_test_student(name, ids)):
             return None
         # The weekday goes, since Tuesday reads as March in French and Spanish.
         when = read_date(re.sub(r"^[^\s\d]+\s", "", "".join(self.cells(row, "submitted"))))
@@ -118,7 +117,9 @@ def read_sheet(path: Path) -> Sheet:
         raise UserError(f"The roster {path} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_ROSTER_MB * 2**20:
         raise UserError(f"{path} is larger than the limit of {MAX_ROSTER_MB} MB on a roster.")
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # Names in several scripts look like noise to the library, but are never UTF-8 by chance.
+    decoded = next((r for r in readings if r.encoding == "utf_8"), readings.best())
     if decoded is None or data.startswith((b"PK\3\4", b"\xd0\xcf")) or "\0" in str(decoded):
         raise UserError(f"{path} is not a text file. Save the roster as CSV, in UTF-8.")
     try:
@@ -190,20 +191,34 @@ def _headed(headings: list[str], rows: list[list[str]], separator: str) -> Sheet
         lms = "brightspace"
     elif len(headings) > 2 and any(re.search(r"\[Total Pts|\] \|\d+$", h) for h in headings):
         lms, roles = "blackboard", {"last": [0], "first": [1], "login": [2]} | roles
-    elif maximum := _moodle_maximum(folded, rows[:MAX_TITLE_ROWS]):
-        blind = folded[1] == "status"
-        lms, roles = "moodle", {"name": [] if blind else [1]} | roles | {"maximum": [maximum]}
-        roles["id"] = [i for i in roles.get("id", ()) if i]
-        dates = [
-            i
-            for i in range(maximum + 1, len(headings))
-            if all(
-                re.fullmatch(r"-?|.*\d{4}.*\d[:.]\d\d.{0,6}", "".join(r[i : i + 1])) for r in rows
-            )
-            and any(r[i : i + 1] not in ([], [""]) for r in rows)
-        ]
-        roles["submitted"] = dates[:1] if len(dates) > 1 else []  # the other is the grade's
+    elif (maximum := _moodle_maximum(folded, rows[:MAX_TITLE_ROWS])) is not None:
+        lms, roles = "moodle", _moodle_roles(folded, rows, roles, maximum)
     return Sheet(lms, headings, rows, roles, separator)
+
+
+def _moodle_roles(
+    folded: list[str], rows: list[list[str]], roles: dict[str, list[int]], maximum: int
+) -> dict[str, list[int]]:
+    def holds_dates(i: int) -> bool:
+        cells = {row[i] for row in rows if i < len(row)} - {""}
+        return bool(cells) and all(re.fullmatch(r"-|.*\d{4}.*\d[:.]\d\d.{0,6}", c) for c in cells)
+
+    def column(english: str, *otherwise: int) -> list[int]:
+        return [folded.index(english)] if english in folded else list(otherwise)
+
+    dates = list(filter(holds_dates, range(maximum + 1, len(folded))))
+    participant = column("identifier", 0)
+    return {
+        "name": [] if folded[1] == "status" else [1],  # blind marking hides the names
+        **roles,
+        "id": [i for i in roles.get("id", ()) if i not in participant],
+        "participant": participant,
+        "grade": column("grade", maximum - 1),
+        "maximum": [maximum],
+        # A workflow state may stand between the maximum and this one.
+        "changeable": column("gradecanbechanged", maximum + 1, maximum + 2),
+        "submitted": column("lastmodifiedsubmission", *dates[:-1][:1]),  # the last is the grade's
+    }
 
 
 def _moodle_maximum(folded: list[str], rows: list[list[str]]) -> int | None:

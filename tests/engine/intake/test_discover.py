@@ -48,6 +48,7 @@ ONE_STUDENT = {
     "beside a draft": {"lab_final.ipynb": HALF, "lab.ipynb": FULL},
     "beside its export": {"lab.ipynb": FULL, "lab.py": f"{F}1\n{G}", "lab.pdf": "%PDF"},
     "beside a damaged copy": {"lab.ipynb": FULL, "lab (1).ipynb": FULL[:50]},
+    "beside a package": {"lab.ipynb": FULL, "pack/__init__.py": ""},
     "beside scratch": {"lab.ipynb": FULL, "Untitled1.ipynb": notebook("1"), "try.py": "x = 1"},
     "whole handout": {f"lab/{k}": v for k, v in {**HANDOUT, "renamed.ipynb": FULL}.items()},
 }
@@ -176,6 +177,11 @@ def test_a_classmates_script_is_no_helper(tmp_path):
 
 def test_a_handout_folder_is_one_students(tmp_path):
     assert list(intake(write(tmp_path / "s1", HANDOUT | {"lab.ipynb": FULL}))) == ["s1"]
+
+
+def test_a_class_put_in_the_handout_folder_is_still_a_class(tmp_path):
+    write(tmp_path, HANDOUT | {f"s{n}.ipynb": FULL for n in (1, 2, 3)})
+    assert {"s1", "s2", "s3"} <= intake(tmp_path).keys()
 
 
 def test_discover_one_takes_everything_as_one_students(tmp_path):

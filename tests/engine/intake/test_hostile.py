@@ -19,7 +19,7 @@ from autograder.intake import files
 from autograder.intake.helpers import find_helpers
 from autograder.intake.notebook import read_cells
 from autograder.limits import MB, Limits
-from tests.engine.intake.samples import FULL, F, G, code, intake, write, zipped
+from tests.engine.intake.samples import FULL, F, G, code, intake, notebook, write, zipped
 
 GOOD = zipped({"lab.ipynb": FULL})
 
@@ -54,6 +54,7 @@ REFUSED = {
     "larger than the limit of 50 MB": patched(GOOD, 24, "<I", 51 * MB),
     "zips within zips": nested(files.MAX_NESTING + 1),
     "20 zips": zipped({"lab.zip": zipped({f"{n}.zip": GOOD for n in range(19)})}),
+    "hold over": zipped({f"lab ({n}).ipynb": notebook("x" * 4_000_000) for n in range(3)}),
     "folders deep": zipped({"a/" * 40 + "lab.ipynb": FULL}),
 }
 

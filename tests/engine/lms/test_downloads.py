@@ -62,6 +62,14 @@ def test_as_it_comes(tmp_path, lms, count, way):
 
 
 @pytest.mark.parametrize("lms", ALL)
+def test_a_download_named_piece_by_piece(tmp_path, lms):
+    files = entries(lms, {1: FULL, 2: HALF})
+    files |= attempt(lms, 3, {"lab.ipynb": notebook("import aid"), "aid.py": F})
+    folder = write(tmp_path, files) / ("assignment_77_export" * (lms == "gradescope"))
+    assert discover(list(folder.iterdir()), Limits()) == discover([folder], Limits())
+
+
+@pytest.mark.parametrize("lms", ALL)
 def test_a_students_zip_and_helper_inside_a_download(tmp_path, lms):
     files = entries(
         lms, {1: zipped({"lab.ipynb": FULL, "../x": ""}), 2: zipped({"a.ipynb": FULL})}, "a.zip"
@@ -93,6 +101,12 @@ def test_canvas_attempts_in_two_downloads_do_not_mix(tmp_path):
     write(tmp_path, {"a.zip": zipped(second), "b.zip": zipped(first)})
     (work,) = intake(tmp_path / "a.zip", tmp_path / "b.zip").values()
     assert code(work) == [F, STUBS[1]]
+
+
+def test_a_canvas_reupload_stands_even_with_fewer_answers(tmp_path):
+    files = attempt("canvas", 1, {"lab.ipynb": FULL, "lab-1.ipynb": HALF})
+    (work,) = intake(write(tmp_path, files)).values()
+    assert work.notes == ("lab-1.ipynb was graded, not lab.ipynb (older).",)
 
 
 def test_canvas_files_of_one_attempt(tmp_path):

@@ -33,6 +33,8 @@ SAVED = {
     "spaces": lambda rows: as_csv([[f" {cell} " for cell in row] for row in rows]),
     "capitals": lambda rows: as_csv([[cell.upper() for cell in rows[0]], *rows[1:]]),
     "old mac": lambda rows: as_csv(rows).replace(b"\r\n", b"\r"),
+    "columns reversed": lambda rows: as_csv([row[::-1] for row in rows]),
+    "footer": lambda rows: as_csv([*rows, ["Total"], ["---"]]),
     "pasted twice": lambda rows: as_csv(rows + rows),
 }
 
@@ -65,6 +67,19 @@ def test_saved_another_way(read, lms, way):
 )
 def test_plain_lists(read, text, people):
     assert [(person.key, person.name) for person in read(text).people] == people
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("学生 痴砍 ✅", "utf-8"),
+        ("Étudiant Müller-Muñoz", "cp1252"),
+        ("Studentin Groß", "cp1252"),
+        ("Студент Первый", "cp1251"),
+    ],
+)
+def test_names_survive(read, name, encoding):
+    assert read(f"id,name\n1,{name}\n2,Student Two".encode(encoding)).people[0].name == name
 
 
 def test_a_translated_moodle_worksheet(read):

@@ -1,5 +1,7 @@
 """The upload gives each grade to its student, and changes nothing else."""
 
+import csv
+
 import pytest
 
 from autograder.errors import UserError
@@ -56,7 +58,8 @@ def export(tmp_path, out):
         (
             "brightspace",
             [
-                "OrgDefinedId,Username,Last Name,First Name,CNN Points Grade <Numeric MaxPoints:100 Weight:5>,End-of-Line Indicator",
+                "OrgDefinedId,Username,Last Name,First Name,"
+                "CNN Points Grade <Numeric MaxPoints:100 Weight:5>,End-of-Line Indicator",
                 "#001,#st_01,01,Student,93.25,#",
             ],
         ),
@@ -126,6 +129,14 @@ def test_an_unclear_column_is_refused(export, out, lms, heading, options, cause)
     with pytest.raises(UserError, match=cause):
         export(lms, roster(lms, [1], title=heading), {1: 1}, **options)
     assert not out.exists()
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+def test_columns_moved_in_a_spreadsheet(export, out, lms):
+    export(lms, as_csv([row[::-1] for row in roster_rows(lms, [1])]), {1: 9})
+    (row,) = csv.DictReader(out.read_text().splitlines())
+    assert row["Grade" if lms == "moodle" else "CNN (12)"] == "9"
+    assert lms == "moodle" or list(row)[:2] == ["Student", "ID"]
 
 
 def test_a_lone_column_is_taken_only_while_it_is_empty(export):
