@@ -635,7 +635,8 @@ figures.hand_example()
 #   stride and padding.
 # - Set `d_weights` and `d_bias`, in the shapes of `weights` and `bias`. They are **sums** over the batch,
 #   not means.
-# - Set them afresh on each call: nothing carries over from the call before.
+# - Set them afresh on each call: nothing carries over from the call before, even when both calls follow
+#   the same `forward`.
 # - Do not change `weights` or `bias`. That is the job of training.
 
 # %% [markdown]
@@ -658,7 +659,8 @@ figures.gradient_check()
 # - On one large image, `Conv2D.forward` must return the right values in at most **25 times** the CPU time
 #   that our solution takes.
 # - The time includes everything that `forward` calls, such as your `im2col`.
-# - Loops over filters or over kernel offsets are fast enough. Loops over pixels are not.
+# - Loops over filters or over kernel offsets are fast enough. Loops over pixels are not, and a
+#   loop over the image's rows may not be either.
 
 # %% [markdown]
 # ## Part 4. The other layers
@@ -1177,7 +1179,8 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 #   gradient does not overwrite the probabilities.
 # - `loss` is one number: the **mean** over the batch, with the natural logarithm.
 # - `d_logits` includes the factor $1/N$. That is why the layers sum over the batch, and do not divide again.
-# - The loss is large but finite on a hopeless prediction, where the probability of the right class rounds to 0.
+# - On a hopeless prediction, where the probability of the right class rounds to 0, the loss is still
+#   finite: at least 15, and no more than its exact value.
 #   You may raise probabilities below $10^{-12}$ to $10^{-12}$ before taking the logarithm. Or you may use the
 #   "log-sum-exp" form $\ln \sum_m e^{z[m]} - z[t]$ on shifted logits. Both are right.
 
@@ -1281,7 +1284,7 @@ def pattern_for_class(class_name: str, size: int) -> np.ndarray:
 # 1. **Shift** its class's pattern down by one random amount and across by another. Each is drawn
 #    independently, for each image, from −2, −1, 0, 1 and 2 with equal chances. What leaves by one edge comes
 #    back at the opposite edge, as with `np.roll`: a shift of 2 turns `1 2 3 4 5` into `4 5 1 2 3`.
-# 2. **Add noise** to each pixel separately: normal, with mean 0 and standard deviation 0.15.
+# 2. **Add noise** to each pixel of each image separately: normal, with mean 0 and standard deviation 0.15.
 # 3. **Clip** the result to the range from 0 to 1.
 #
 # A network can do well on the images that it was trained on just by memorising them. To see whether it has
@@ -1296,7 +1299,7 @@ def pattern_for_class(class_name: str, size: int) -> np.ndarray:
 # - Make `train_per_class + val_per_class` images of each class. The training set has `train_per_class`
 #   times the number of classes, and the validation set has the rest: 180 and 90 with the defaults.
 # - No image is in both sets.
-# - The training set is shuffled, so that its classes are mixed. Each label stays with its image.
+# - The training set is shuffled into a random order. Each label stays with its image.
 # - You may split each class separately, or shuffle all the images once and cut the list in two. The second
 #   way leaves the classes slightly uneven within each set, and that is fine.
 # - `seed` decides everything: the same seed gives the same arrays, and another seed gives others.

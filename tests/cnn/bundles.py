@@ -60,7 +60,10 @@ class Matches(NamedTuple):
 
 
 def match(reference, bundle, names=DEFAULT_NAMES, size=8):
-    """Find the nearest picture to each image, among all shifts of the named patterns."""
+    """Find the nearest picture to each image, among all shifts of the named patterns.
+
+    This fails if the images resemble none of them, so that random numbers earn nothing.
+    """
     moves = np.indices((size, size)).reshape(2, -1).T - size // 2
     moves = moves[np.argsort(np.abs(moves).max(axis=1), kind="stable")]
     tiled = np.tile([reference.pattern_for_class(name, size) for name in names], (2, 2))
@@ -71,7 +74,11 @@ def match(reference, bundle, names=DEFAULT_NAMES, size=8):
     # Several shifts of a stripe give one picture: take the first, whatever the rounding.
     nearest = (closeness >= closeness.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
     kinds, move = np.divmod(nearest, len(moves))
-    return Matches(kinds, moves[move], pictures[nearest].reshape(-1, size, size))
+    clean = pictures[nearest].reshape(-1, size, size)
+    # About 0.88 for a right answer, and 0.25 for the pattern that best fits random pixels.
+    contrast = bundle.images[clean == 1].mean() - bundle.images[clean == 0].mean()
+    expect(contrast > 0.5, "The images do not show the patterns clearly.")
+    return Matches(kinds, moves[move], clean)
 
 
 def expect_contents(reference, bundle, train, val, names=DEFAULT_NAMES, size=8):
@@ -87,8 +94,9 @@ def expect_contents(reference, bundle, train, val, names=DEFAULT_NAMES, size=8):
     expect(true, "Some images do not show the pattern that their label names.")
 
 
-def expect_split(bundle):
+def expect_split(reference, bundle):
     """See that the training set is shuffled, and that no image appears twice."""
+    match(reference, bundle)
     keys = [image.tobytes() for image in bundle.images]
     train, val = set(keys[: bundle.train_count]), set(keys[bundle.train_count :])
     # Two noisy images are equal only if every pixel of both was clipped: 2^-128 at most.
@@ -152,9 +160,10 @@ def dot_shifts(student, reference, train, val, seed):
     return shifts
 
 
-def expect_seeded(student, seed, other_seed):
+def expect_seeded(student, reference, seed, other_seed):
     """See that the dataset depends on the seed and on nothing else."""
     first, other, again = (make(student, 3, 1, seed=value) for value in (seed, other_seed, seed))
+    match(reference, first)
     same = np.array_equal(first.images, again.images) and np.array_equal(first.labels, again.labels)
     expect(same, "Two calls with the same seed give different datasets.")
     shared = {image.tobytes() for image in first.images} & {x.tobytes() for x in other.images}

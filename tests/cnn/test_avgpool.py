@@ -57,9 +57,9 @@ def test_backward_batch_and_channels(student, reference, rng):
 def test_leftovers(student, reference, rng):
     """Leftover rows and columns are dropped, and get zero gradient."""
     pair = both(student, reference, "AvgPool2D")
-    x = with_large_leftovers(rng, (1, 1, 3, 5))
+    x = with_large_leftovers(rng, (1, 1, 5, 7))
     expect_forward(pair, x)
-    expect_d_input(pair, rng.normal(size=(1, 1, 1, 2)))
+    expect_d_input(pair, rng.normal(size=(1, 1, 2, 3)))
 
 
 @pytest.mark.share(3)

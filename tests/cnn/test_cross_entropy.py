@@ -39,7 +39,7 @@ def expect_hopeless(student, reference, logits, targets, most):
 @pytest.mark.share(8)
 def test_hand_example(student):
     """Giving the right classes 1/2 and 1/8 costs (ln 2 + ln 8) / 2."""
-    logits = np.log([[2.0, 1, 1], [2, 5, 1]])
+    logits = np.log([[2.0, 1, 1], [4, 3, 1]])
     targets = np.array([0, 2])
     expect_close(parts(student, logits, targets)["the loss"], 1.3862944, "the loss")
 

@@ -14,6 +14,7 @@ from .bundles import (
     expect_seeded,
     expect_split,
     make,
+    match,
 )
 
 
@@ -29,9 +30,9 @@ def test_default_dataset(student, reference):
 
 
 @pytest.mark.share(4)
-def test_split(student):
+def test_split(student, reference):
     """The training set is shuffled, and no image appears twice."""
-    expect_split(make(student, 16, 3))
+    expect_split(reference, make(student, 16, 3))
 
 
 @pytest.mark.share(4)
@@ -53,9 +54,9 @@ def test_shifts(student, reference):
 
 
 @pytest.mark.share(3)
-def test_seed(student):
+def test_seed(student, reference):
     """The seed decides the dataset."""
-    expect_seeded(student, 1, 2)
+    expect_seeded(student, reference, 1, 2)
 
 
 @pytest.mark.hidden
@@ -80,9 +81,9 @@ def test_other_classes(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(11)
-def test_other_split(student, rng):
+def test_other_split(student, reference, rng):
     """With other sizes and seeds, the training set is shuffled and no image appears twice."""
-    expect_split(make(student, 17, 5, seed=any_seed(rng)))
+    expect_split(reference, make(student, 17, 5, seed=any_seed(rng)))
 
 
 @pytest.mark.hidden
@@ -94,8 +95,10 @@ def test_normal_noise(student, reference, rng):
     # Each of these shares is of some 7,000 independent trials, and may stray six standard errors
     # or more: below 1e-8 each.
     margin = 6.3 / np.sqrt(noise.size)
-    tail = np.mean(inward > 2 * NOISE)
-    expect(abs(tail - 0.02275) <= 0.15 * margin, "The noise does not follow a normal distribution.")
+    for deviations, share in [(1, 0.1587), (2, 0.0228)]:
+        error = abs(np.mean(inward > deviations * NOISE) - share)
+        normal = error <= margin * np.sqrt(share * (1 - share))
+        expect(normal, "The noise does not follow a normal distribution.")
     raised = (noise > 0) | (bundle.images == 1)
     for axis in (1, 2):
         differ = np.mean(np.diff(raised, axis=axis))
@@ -109,7 +112,11 @@ def test_normal_noise(student, reference, rng):
 @pytest.mark.share(8)
 def test_other_rolls(student, reference, rng):
     """With other seeds, the patterns of every class move, and wrap around the edges."""
-    expect_rolled(reference, make(student, 9, 9, seed=any_seed(rng)))
+    expect_rolled(reference, make(student, 8, 8, seed=any_seed(rng)))
+    bundle = make(student, 33, 33, seed=any_seed(rng), class_names=("diagonal",))
+    down, across = match(reference, bundle, ("diagonal",)).shifts.T
+    # Two shifts differ by more than 2 in 6 cases of 25: never in 66 with a chance of 1e-8.
+    expect(np.abs(down - across).max() > 2, "The diagonal does not move freely along both axes.")
 
 
 @pytest.mark.hidden
@@ -118,8 +125,10 @@ def test_uniform_shifts(student, reference, rng):
     """In both sets, the two shifts are independent, and each of −2…2 is equally likely."""
     shifts = dot_shifts(student, reference, 160, 160, any_seed(rng))
     # Two of the 25 pairs are missing from 320 draws with a chance of 300 · 0.92^320, or 8e-10.
-    pairs = {tuple(shift) for shift in shifts.tolist()}
-    expect(len(pairs) >= 24, "Some combinations of the two shifts never occur.")
+    pairs = np.bincount((shifts + 2) @ [5, 1], minlength=25)
+    expect(np.count_nonzero(pairs) >= 24, "Some combinations of the two shifts never occur.")
+    # Drawn counts vary by about 3.5, and by under 1 with a chance of 1e-9 (chi-squared below 2).
+    expect(pairs.std() >= 1, "The shifts take turns, instead of being drawn at random.")
     # Each share is of 640 trials, and strays 5.5 standard errors with a chance below 2e-7.
     for chosen, share, what in [
         (np.abs(shifts) == 2, 0.4, "the share of shifts that are −2 or 2"),
@@ -131,7 +140,7 @@ def test_uniform_shifts(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(9)
-def test_other_seeds(student):
+def test_other_seeds(student, reference):
     """Every seed, 0 included, has its own dataset, and the default seed is 7."""
-    with_7 = expect_seeded(student, 0, 7)
+    with_7 = expect_seeded(student, reference, 0, 7)
     expect(np.array_equal(make(student, 3, 1).images, with_7.images), "The default seed is not 7.")

@@ -70,7 +70,7 @@ def test_first_parameters(student):
 
 
 @pytest.mark.share(2)
-@pytest.mark.parametrize(("inputs", "outputs", "deviation"), [(18, 200, 1 / 3), (200, 10, 0.1)])
+@pytest.mark.parametrize(("inputs", "outputs", "deviation"), [(18, 100, 1 / 3), (72, 30, 1 / 6)])
 def test_spread(student, inputs, outputs, deviation):
     """The weights have mean 0 and standard deviation sqrt(2 / in_features)."""
     expect_spread(student.Dense(inputs, outputs), deviation)

@@ -43,7 +43,7 @@ def test_stride(student, reference, rng):
 @pytest.mark.share(4)
 def test_padding(student, reference, rng):
     """`pad` puts a border of zeros round each image."""
-    expect_rows(student, reference, rng.normal(size=(1, 1, 2, 2)), 3, 3, pad=2)
+    expect_rows(student, reference, rng.normal(size=(1, 1, 3, 3)), 3, 3, pad=2)
 
 
 @pytest.mark.share(3)
@@ -94,6 +94,7 @@ def test_other_padding(student, reference, rng):
     x = rng.normal(size=(2, 2, 2, 3))
     expect_rows(student, reference, x, 3, 2, pad=1)
     expect_rows(student, reference, x[:1].copy(), 2, 2, pad=3)
+    expect_rows(student, reference, rng.normal(size=(1, 1, 1, 2)), 7, 7, pad=3)
     expect_unchanged(student, x)
 
 

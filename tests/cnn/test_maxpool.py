@@ -82,9 +82,9 @@ def test_backward_batch_and_channels(student, reference, rng):
 def test_leftovers(student, reference, rng):
     """Leftover rows and columns are dropped, and get zero gradient."""
     pair = both(student, reference, "MaxPool2D")
-    x = with_large_leftovers(rng, (1, 1, 3, 5))
+    x = with_large_leftovers(rng, (1, 1, 5, 7))
     expect_forward(pair, x)
-    expect_d_input(pair, rng.normal(size=(1, 1, 1, 2)))
+    expect_d_input(pair, rng.normal(size=(1, 1, 2, 3)))
 
 
 @pytest.mark.share(3)
@@ -161,12 +161,20 @@ def test_backward_any_array(student, reference, rng):
 @pytest.mark.hidden
 @pytest.mark.share(8)
 def test_other_ties(student, rng):
-    """Ties of two, three or four values, anywhere in a batch, hand out each gradient once."""
+    """Ties of any number of values, in any place and pool size, hand out each gradient once."""
     patterns = (np.arange(16)[:, None] >> np.arange(4)) & 1  # every way that four values can tie
     windows = rng.permutation(patterns) * 1.5 - rng.integers(0, 3, size=(16, 1))
     x = windows.reshape(2, 2, 2, 2, 2, 2).swapaxes(3, 4).reshape(2, 2, 4, 4)
     window_of = np.arange(16).reshape(2, 2, 2, 2).repeat(2, axis=2).repeat(2, axis=3)
     d_output = spaced(rng, (2, 2, 2, 2))
     layer = student.MaxPool2D()
+    layer.forward(x)
+    expect_handed_out_once(layer.backward(d_output), x, d_output, window_of)
+
+    x = rng.integers(0, 2, size=(1, 1, 3, 6)) * 2.5
+    x[..., :3] = 0.7
+    window_of = np.broadcast_to(np.arange(6) // 3, x.shape)
+    d_output = spaced(rng, (1, 1, 1, 2))
+    layer = student.MaxPool2D(3)
     layer.forward(x)
     expect_handed_out_once(layer.backward(d_output), x, d_output, window_of)

@@ -41,6 +41,6 @@ def test_other_sizes(student, reference, name):
 def test_other_unknown_names(student, reference):
     """Only the four exact names are accepted."""
     expect_pattern(student, reference, "horizontal", 6)
-    for name in ("dots", "vert", "anti-diagonal", ""):
+    for name in ("dots", "vert", "anti-diagonal", "zigzag", ""):
         with expect_raises(ValueError):
             student.pattern_for_class(name, 6)

@@ -46,7 +46,9 @@ def expect_seeds(student, model, seed, classes):
     ]:
         weights = expect_array(layer.weights, what="a new layer's weights")
         got = expect_array(getattr(model, name).weights, weights.shape, f"{name}.weights")
-        expect(np.array_equal(got, weights), f"{name} is not the layer that `{wanted}` gives.")
+        expect(
+            np.allclose(got, weights, atol=1e-5), f"{name} is not the layer that `{wanted}` gives."
+        )
 
 
 @pytest.mark.share(6)

@@ -12,9 +12,9 @@ from autograder.checks import expect_close
 from .networks import networks
 
 
-def step(student, reference, rng, models, labels, learning_rate):
+def step(student, reference, rng, models, labels, learning_rate, brightness=1):
     """Take one step on each side, and return the two losses."""
-    x = rng.normal(size=(len(labels), 1, 8, 8))
+    x = rng.normal(size=(len(labels), 1, 8, 8)) * brightness
     y = np.array(labels)
     got = student.train_step(models.student, x, y, learning_rate)
     return got, reference.train_step(models.reference, x, y, learning_rate)
@@ -74,7 +74,7 @@ def test_other_update(student, reference, rng, name):
 def test_other_steps(student, reference, rng):
     """Steps with other learning rates and batch sizes follow one another."""
     models, conv, dense = networks(student, reference, rng)
-    step(student, reference, rng, models, [2, 1], 0.03)
+    step(student, reference, rng, models, [2, 1, 0], 0.001, brightness=200)  # exposes any clipping
     step(student, reference, rng, models, [0], 2.0)
     expect_parameters("dense", dense)
     expect_parameters("conv", conv)

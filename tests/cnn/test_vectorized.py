@@ -1,4 +1,9 @@
-"""Checks of the speed of `Conv2D.forward`."""
+"""Checks of the speed of `Conv2D.forward`.
+
+One channel and one 2×2 filter leave the least arithmetic for each pixel, so the cost of a Python
+loop's turn stands out most. Each size, and the two above it, has only small prime factors, which
+keeps an FFT quick however it is padded.
+"""
 
 import pytest
 
@@ -6,6 +11,7 @@ from autograder.checks import expect_close, expect_fast
 
 from .layers import convolutions
 
+# Whole-array styles take up to about 7 times the reference's time, and a slice per pixel about 70.
 RATIO = 25
 
 
@@ -21,7 +27,7 @@ def expect_fast_forward(student, reference, rng, size):
 @pytest.mark.speed("im2col")
 def test_large_image(student, reference, rng):
     """`forward` is right on a large image, with no Python loop over its pixels."""
-    expect_fast_forward(student, reference, rng, 125)
+    expect_fast_forward(student, reference, rng, 98)
 
 
 @pytest.mark.hidden
@@ -29,4 +35,4 @@ def test_large_image(student, reference, rng):
 @pytest.mark.speed("im2col")
 def test_other_large_image(student, reference, rng):
     """`forward` is as fast, and right, on another large image."""
-    expect_fast_forward(student, reference, rng, 120)
+    expect_fast_forward(student, reference, rng, 119)
