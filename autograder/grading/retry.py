@@ -50,7 +50,7 @@ class Retries:
         # Wrong code may be quick only because it is wrong. That must never be worth its cost.
         culprits = [a for a in failed if not timed.isdisjoint(a.exercise.question.names)]
         lost = sum(a.exercise.question.points - a.earned for a in culprits)
-        return verdict.passed or lost >= own.exercise.points[case.check]
+        return verdict.passed or lost >= own.exercise.question.points
 
     def _with(self, replaced: frozenset[str]) -> Sandbox:
         if self._sandbox is None or self._sandbox.boot.replaced != replaced:

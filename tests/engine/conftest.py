@@ -4,6 +4,7 @@ import pytest
 
 from autograder.course.assignment import load_assignment
 from tests.engine.doors import ROOT, autograder
+from tests.engine.starter import Course
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
 
@@ -20,3 +21,8 @@ def dist(tmp_path_factory):
     autograder("init", folder / "course")
     autograder("build", "--course", folder / "course", "-o", folder / "dist")
     return folder / "dist" / "cnn"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Course(tmp_path / "course")
