@@ -127,6 +127,11 @@ def _decode_notebook(text: str) -> _Notebook:
 
 
 _PROMPT = re.compile(r"^# In\[[ \d*]*\]:?[ \t]*$", re.MULTILINE)
+_QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
+_MAGIC = re.compile(
+    rf"^get_ipython\(\)\.run_(?:cell|line)_magic\('(\w+)', ({_QUOTED})(?:, ({_QUOTED}))?\)$",
+    re.MULTILINE,
+)
 _COLAB_MAGIC = re.compile(
     r"^# Commented out IPython magic.*\n# %%(?:time|capture|prun)\b.*\n((?:#.*\n?)*+)", re.MULTILINE
 )
@@ -145,7 +150,7 @@ _DEFINITION = re.compile(r"^(?:(?:def|class|import) |@\w.*\n(?:def |class |@))",
 
 def _script(text: str) -> Iterator[Cell]:
     if _PROMPT.search(text):  # Jupyter's export
-        pieces: Iterator[str] = iter(_PROMPT.split(text))
+        pieces: Iterator[str] = (_MAGIC.sub(_as_typed, cell) for cell in _PROMPT.split(text))
     else:
         # Colab's export comments out the whole of a cell that starts with a cell magic.
         text = _COLAB_MAGIC.sub(lambda found: _uncomment(found[1]), text)
@@ -156,6 +161,16 @@ def _script(text: str) -> Iterator[Cell]:
             return
         pieces = statements(text)
     yield from _cells(pieces)
+
+
+def _as_typed(call: re.Match[str]) -> str:
+    """Jupyter's export hides the whole of a cell under `%%time` in a string."""
+    escapes = {"n": "\n", "t": "\t", "r": ""}
+    line, body = (
+        re.sub(r"\\([ntr\\'\"])", lambda found: escapes.get(found[1], found[1]), quoted[1:-1])
+        for quoted in (call[2], call[3] or "")
+    )
+    return f"%%{call[1]} {line}".rstrip() + f"\n{body}" if call[3] else f"%{call[1]} {line}"
 
 
 def _cells(pieces: Iterator[str]) -> Iterator[Cell]:

@@ -124,6 +124,13 @@ def test_a_syntax_error_costs_one_statement(broken):
     assert cells[-1] == later
 
 
+def test_magics_come_back_from_jupyters_export():
+    body = """def f(x):\n\treturn 'é\\n' + "b\""""
+    calls = [f"run_cell_magic('time', '', {body!r})", "run_line_magic('time', \"x = f('a')\")"]
+    script = "".join(f"# In[1]:\n\n\nget_ipython().{call}\n\n\n" for call in calls)
+    assert code(read_cells(script.encode(), "a.py")) == [f"%%time\n{body}", "%time x = f('a')"]
+
+
 def test_code_in_a_string_or_comment_stays_dead():
     script = f"{F}\n'''\ndef f(x):\n    return 0\n'''\n# def g(x):\n#     return 0\n"
     defined = [ast.parse(source).body[0] for source in code(read_cells(script.encode(), "a.py"))]
