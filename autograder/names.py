@@ -28,6 +28,17 @@ class Statement:
         defines = isinstance(self.node, (*_SCOPES, ast.Import, ast.ImportFrom))
         return frozenset().union(() if defines else self.binds, *declared)
 
+    @cached_property
+    def parts(self) -> list[tuple[str | None, frozenset[str]]]:
+        """What each method mentions, and then (under None) the rest. An attribute is `.name`."""
+        node = self.node
+        if not isinstance(node, ast.ClassDef):
+            return [(None, self.uses | _attributes(node))]
+        return [
+            (_method(part), frozenset(_mentioned(part) | _attributes(part)))
+            for part in [*node.decorator_list, *node.bases, *node.keywords, *node.body]
+        ]
+
     @property
     def lines(self) -> slice:
         """Its place in the source's list of lines, decorators included."""
@@ -78,6 +89,35 @@ def _free_in(function: ast.FunctionDef) -> set[str]:
         elif isinstance(node, ast.Global):
             declared.update(node.names)
     return (names - local) | declared
+
+
+def _method(node: ast.AST) -> str | None:
+    """Special methods run without being named, so they count as the class itself."""
+    if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
+        return f".{node.name}"
+    return None
+
+
+def _attributes(root: ast.AST) -> set[str]:
+    found = set()
+    for node in ast.walk(root):
+        match node:
+            case ast.Attribute(attr=name) | ast.Constant(str(name)) if name.isidentifier():
+                found.add(f".{name}")  # a string may be meant for `getattr`
+    return found
+
+
+def exercised(statements: Sequence[Statement], roots: Iterable[str]) -> set[str]:
+    """As `reached`, but a method counts only if something names it, as a root or as `x.method`."""
+    found, size = set(roots), -1
+    while size != (size := len(found)):
+        for statement in statements:
+            if not statement.binds.isdisjoint(found):
+                for method, names in statement.parts:
+                    # In a class body, `alias = method` names it without a dot.
+                    if method is None or method in found or method[1:] in found:
+                        found |= names
+    return found
 
 
 def reached(

@@ -11,7 +11,7 @@ from .failure import CheckError
 
 class Recording(Struct, array_like=True):
     callables: frozenset[str]
-    names: set[str] = set()  # the student's globals that the case asks for
+    names: set[str] = set()  # the globals, and each `.attribute`, that the case asks for
     read: set[str] = set()  # the reference's globals whose values it fetches
     requests: list[int] = []  # checksums
     replies: list[bytes] = []

@@ -22,7 +22,7 @@ class Conversation:
         self.steps: list[Step] = []
         self.changed: list[tuple[object, Step]] = []  # arguments, and the calls that changed them
         self.in_time = False  # whether a timed call kept to its budget
-        self.names: set[str] = set()  # the globals that were asked for
+        self.names: set[str] = set()  # the globals, and each `.attribute`, that were asked for
         self.namespace = StandIn(
             self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
         )
@@ -103,8 +103,8 @@ class StandIn:
         if name.startswith("_"):
             raise AttributeError(name)
         handle = self._handle
-        if handle.id == wire.NAMESPACE and not handle.name:
-            self._conversation.names.add(name)
+        is_global = handle.id == wire.NAMESPACE and not handle.name
+        self._conversation.names.add(name if is_global else f".{name}")
         if name in handle.methods:
             kind = "method" if handle.id else "function"
             return StandIn(self._conversation, wire.Handle(handle.id, name, kind), self._made_by)

@@ -18,6 +18,7 @@ _RUNAWAY = {
     *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
 }
 MAX_RUNAWAYS = 2
+_HARMLESS = (Outcome.PASSED, Outcome.TOO_SLOW)  # code that is only slow breaks no later answer
 _NOT_RUN = Verdict(Outcome.NOT_RUN)
 
 
@@ -49,6 +50,9 @@ class Exercise:
             if case in ahead:
                 verdict = scripts[case].judge(case, ahead[case], link, Replay(self.recording(case)))
             yield verdict or self.run(case, link)
+
+    def is_among(self, used: set[str] | None) -> bool:
+        return used is None or not used.isdisjoint(self.question.names)
 
     @cached_property
     def public(self) -> list[Case]:
@@ -95,9 +99,7 @@ class Attempt:
 
     @property
     def faulty(self) -> bool:
-        """Whether the code is wrong. Code that is only slow harms no later question."""
-        fine = (Outcome.PASSED, Outcome.TOO_SLOW)
-        return any(verdict.outcome not in fine for verdict in self.verdicts.values())
+        return any(verdict.outcome not in _HARMLESS for verdict in self.verdicts.values())
 
     @property
     def passed(self) -> bool:
@@ -108,6 +110,14 @@ class Attempt:
         if self._perfect:
             return self.exercise.question.points
         return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
+
+    def could_break(self, used: set[str] | None) -> bool:
+        """Whether code that uses `used` runs into what failed here, and not just the same class."""
+        return self.exercise.is_among(used) and any(
+            used is None or used >= {n for n in self.exercise.recording(case).names if n[0] == "."}
+            for case, verdict in self.verdicts.items()
+            if verdict.outcome not in _HARMLESS
+        )
 
     def hint(self) -> Hint | None:
         return None if self.passed else diagnose(self.verdicts, self.exercise.known())
@@ -143,12 +153,6 @@ class Attempt:
         return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)
 
 
-def used_among(earlier: Sequence[Exercise], exercise: Exercise, link: Link) -> list[Exercise]:
-    """Those of `earlier` whose names the student's answer to `exercise` depends on."""
-    used = link.uses(exercise.roots) if earlier else None
-    return [e for e in earlier if used is None or not used.isdisjoint(e.question.names)]
-
-
 def check_publicly(
     exercises: Sequence[Exercise], link: Link, wanted: Iterable[str] | None = None
 ) -> list[QuestionResult]:
@@ -162,8 +166,9 @@ def check_publicly(
     for question_id in wanted or attempts:
         mine = attempt(question_id)
         earlier = [] if mine.passed else exercises[: list(attempts).index(question_id)]
-        used = [e.question.id for e in used_among(earlier, mine.exercise, link)]
-        fix_first = [other for other in used if attempt(other).faulty]
+        used = link.uses(mine.exercise.roots) if earlier else None
+        suspects = [each.question.id for each in earlier if each.is_among(used)]
+        fix_first = [other for other in suspects if attempt(other).could_break(used)]
         # An earlier bug can imitate a mistake here, so it gets no hint until that is mended.
         results.append(mine.result(None if fix_first else mine.hint(), fix_first))
     return results

@@ -3,8 +3,9 @@
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from operator import attrgetter
 
-from ..checks.suite import Attempt, Exercise, used_among
+from ..checks.suite import Attempt, Exercise
 from ..course.assignment import Assignment
 from ..course.written import find_answers
 from ..results import QuestionResult, Result, Status
@@ -73,25 +74,22 @@ def _finish(
         exercise = attempt.exercise
         if attempt.passed:
             attempt.run(own, exercise.cases)
-        earlier = [] if attempt.passed else [other.exercise for other in failed]
-        blamed = used_among(earlier, exercise, own)
+        earlier = [] if attempt.passed else failed
+        used = own.uses(exercise.roots) if earlier else None
         # The names that this question grades are never replaced, even if they failed earlier.
-        mine = set(exercise.question.names)
-        replaced = frozenset(name for e in earlier for name in e.question.names) - mine
-        best = attempt
-        if any(replaced.intersection(e.question.names) for e in blamed):
-            passes = retries.passes(attempt, replaced, failed)
-            if len(passes) < len(exercise.cases):
-                attempt.run(own, exercise.cases)
-            best = max(attempt, merged(attempt, passes), key=lambda each: each.earned)
-        else:
+        names = frozenset(name for other in earlier for name in other.exercise.question.names)
+        replaced = names.difference(exercise.question.names)
+        relied_on = replaced if used is None else replaced & used
+        passes = retries.passes(attempt, replaced, failed) if relied_on else set()
+        if len(passes) < len(exercise.cases):
             attempt.run(own, exercise.cases)
+        best = (
+            max(attempt, merged(attempt, passes), key=attrgetter("earned")) if passes else attempt
+        )
+        # After a better retry, the student's own outputs show the earlier bug and support no hint.
+        hint = attempt.hint() if best is attempt else None
+        blamed = [] if best.passed or hint else [a for a in earlier if a.could_break(used)]
+        fix_first = [other.exercise.question.id for other in blamed]
+        yield best.result(hint, fix_first, () if best is attempt else relied_on)
         if best.faulty:
             failed.append(best)
-        fix_first = [] if best.passed else [e.question.id for e in blamed]
-        if best is attempt:
-            hint = attempt.hint()
-            yield attempt.result(hint, () if hint else fix_first)
-        else:  # the student's own outputs show the earlier bug too, so they support no hint
-            used = replaced.intersection(name for e in blamed for name in e.question.names)
-            yield best.result(None, fix_first, used)

@@ -33,8 +33,8 @@ def serve(channel: socket.socket, trace: int) -> NoReturn:
 def _converse(channel: socket.socket) -> None:
     read, write, frame = channel.makefile("rb").read, channel.sendall, wire.FRAME
 
-    def send(message: wire.Reply | bytes) -> None:
-        data = message if isinstance(message, bytes) else wire.encode(message)
+    def send(message: wire.Reply) -> None:
+        data = wire.encode(message)
         write(frame.pack(len(data)) + data)
 
     def receive() -> bytes:
@@ -69,5 +69,5 @@ def _converse(channel: socket.socket) -> None:
     )
     send(wire.Ready([*host.callables(boot.names)], notebook.problems, output.finish()))
     while True:
-        reply = host.answer(receive())
-        send(aftermath.settle() or reply)
+        reply = host.reply(receive())
+        send(reply if type(reply) is wire.Exceeded else aftermath.settle() or reply)

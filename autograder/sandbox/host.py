@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ..names import Statement, reached
+from ..names import Statement, exercised
 from ..results import Place
 from . import wire
 
@@ -45,10 +45,7 @@ class Host:
     def callables(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset(name for name in names if callable(self.namespace.get(name)))
 
-    def answer(self, data: bytes) -> bytes:
-        return wire.encode(self._reply(data))
-
-    def _reply(self, data: bytes) -> wire.Reply:
+    def reply(self, data: bytes) -> wire.Reply:
         try:
             return self._serve(wire.read_request(data, self._resolve))
         except self._passes:
@@ -65,11 +62,11 @@ class Host:
             self._before_check()
         if request.op == "all":
             within = takewhile(
-                lambda r: type(r) is not wire.Exceeded, map(self._reply, request.args)
+                lambda r: type(r) is not wire.Exceeded, map(self.reply, request.args)
             )
             return wire.Answers(list(map(wire.encode, within)))
         if request.op == "uses":
-            return self._returned(sorted(reached(self._statements(), request.args)), [])
+            return self._returned(sorted(exercised(self._statements(), request.args)), [])
         if request.op == "set":
             setattr(self._objects[request.target], request.name, request.args[0])
             return _DONE

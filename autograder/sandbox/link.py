@@ -91,7 +91,7 @@ class LocalLink(Link):
         return cls(Host(namespace, cls.limits.reply_mb * MB), names)
 
     def exchange(self, request: bytes) -> bytes:
-        return self._host.answer(request)
+        return wire.encode(self._host.reply(request))
 
     def cpu_seconds(self) -> float:
         return thread_seconds()

@@ -9,6 +9,8 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..limits import MB, Limits
@@ -146,14 +148,22 @@ class Process:
 
         try:
             with self._psutil.oneshot():
-                status, threads = self._psutil.status(), self._psutil.num_threads()
+                threads = self._psutil.num_threads()
                 memory = self._psutil.memory_info().rss
         except psutil.Error:
             raise _crashed() from None
         # Linux tells a sleeper from a process that waits for a core; elsewhere both count.
-        if not _LINUX or status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+        if not _LINUX or not _any_thread_runnable(self.pid):
             self.asleep += max(idle, 0)
         if memory > self._limits.memory_mb * MB:
             raise over_limit(wire.Exceeded("memory"), self._limits)
         if threads > MAX_THREADS:
             raise Stopped(Outcome.MEMORY_LIMIT, f"started more than {MAX_THREADS} threads")
+
+
+def _any_thread_runnable(pid: int) -> bool:
+    for path in islice(Path(f"/proc/{pid}/task").glob("*/stat"), 2 * MAX_THREADS):
+        with contextlib.suppress(OSError):  # the thread has ended
+            if path.read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                return True
+    return False

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.names import reached, statements_of
+from autograder.names import exercised, reached, statements_of
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,24 @@ def test_a_dependency_is_found(source):
 )
 def test_a_local_or_a_later_use_is_no_dependency(source):
     assert "base" not in reached(statements_of(source), ["top"])
+
+
+LAYER = """
+class Base:
+    def __init__(self): self.state = start()
+    def forward(self): return self.step()
+class Layer(Base):
+    def step(self): return unfold()
+    def backward(self): return fold()
+    def other(self): return spare()
+    def dynamic(self): return getattr(self, "backward")()
+"""
+
+
+@pytest.mark.parametrize(
+    ("method", "names"),
+    [(".forward", {"unfold"}), (".backward", {"fold"}), (".dynamic", {"fold"})],
+)
+def test_only_the_methods_that_can_run_count(method, names):
+    found = exercised(statements_of(LAYER), ["Layer", method])
+    assert found & {"start", "unfold", "fold", "spare"} == {"start", *names}

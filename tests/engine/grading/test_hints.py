@@ -1,10 +1,13 @@
 """A hint is given on evidence alone, whatever the code looks like."""
 
+import re
+
 import pytest
 
 from autograder.grading.session import open_grader
 from autograder.work import Cell, Work
-from examples.synthetic import filled
+from examples.synthetic import filled, mistakes
+from tests.engine.doors import autograder, save
 
 
 @pytest.mark.parametrize(
@@ -33,3 +36,13 @@ def test_hint(course, body, hint):
         question = grader.grade(Work("a.ipynb", (*filled(assignment), answer))).questions[0]
     assert question.earned < question.points
     assert (question.hint and question.hint.id) == hint
+
+
+def test_a_broken_helper_of_backward_is_not_blamed_for_forward(cnn, tmp_path):
+    wrong = mistakes(cnn)
+    cells = filled(cnn, wrong["col2im/overwrites"], wrong["conv2d/flipped-kernel"])
+    said = autograder("check", save(tmp_path / "a.ipynb", cells), status=1).stdout
+    parts = {part.split()[0]: part for part in re.split(r"^[✓✗] ", said, flags=re.M) if part}
+    assert "Hint:" in parts["conv2d"]
+    assert "Fix first" not in parts["conv2d"]
+    assert "builds on `conv2d`, " in parts["vectorized"]
