@@ -10,7 +10,6 @@ from ..limits import Limits
 PRELOADS = {
     f"{__package__}.magics": re.compile(r"^[ \t]*+[%!]|IPython", re.MULTILINE),
     "matplotlib.pyplot": re.compile("matplotlib"),
-    "pandas": re.compile("pandas"),
 }
 
 
