@@ -10,12 +10,15 @@ from typing import Any
 from otter.run.run_autograder import main as run_otter
 
 from .course.assignment import write_files
+from .course.config import FILENAME, PLUGIN
 from .course.ipynb import notebook_bytes
 from .grading.pool import read
 from .intake.discover import discover_one
 from .otter_plugin import bundled_assignment
 from .results import Result, Status
 
+# Gradescope's container has 768 MB by default, and a retry runs beside the first sandbox.
+MEMORY_MB = 384
 _FAILED = (
     "The autograder failed, so there is no score. This is not your fault: tell your instructor."
 )
@@ -36,12 +39,23 @@ def results_for(root: Path) -> dict[str, Any]:
             tidy / "submission", {"submission.ipynb": notebook_bytes(work.cells), **helpers}
         )
         write_files(tidy, {"submission_metadata.json": b"{}", "results/results.json": b""})
-        (tidy / "source").symlink_to(root / "source")
+        write_files(tidy / "source", {FILENAME: _fitted(root / "source" / FILENAME)})
+        for folder in ("files", "tests"):
+            (tidy / "source" / folder).symlink_to(root / "source" / folder)
         run_otter(name)
         results: dict[str, Any] = json.loads((tidy / "results" / "results.json").read_bytes())
+    if not any("score" in test for test in results["tests"]):  # Otter's own kernel failed
+        raise RuntimeError(f"Otter gave no results: {results}")
     said = [*work.notes, results.get("output", "")]
     results["output"] = "\n".join(filter(None, said))
     return results
+
+
+def _fitted(config_file: Path) -> bytes:
+    """The configuration, with a memory limit that fits the container unless staff chose one."""
+    config = json.loads(config_file.read_bytes())
+    config["plugins"][0][PLUGIN].setdefault("limits", {}).setdefault("memory_mb", MEMORY_MB)
+    return json.dumps(config).encode()
 
 
 def main(root: Path) -> int:
@@ -49,6 +63,7 @@ def main(root: Path) -> int:
         results, status = results_for(root), 0
     except Exception:
         traceback.print_exc()
+        # The format has no way to say "no score" but to leave out both `score` and `tests`.
         results, status = {"output": _FAILED}, 1
     # A student's own text is in these outputs, and Gradescope's default format lets HTML through.
     for part in (results, *results.get("tests", ())):

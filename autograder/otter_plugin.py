@@ -16,7 +16,7 @@ from .errors import UserError
 from .grading.batch import grade_batch
 from .intake.discover import discover_one
 from .publish.bundle import FOLDER
-from .reports.text import detail_text, notes, problems_text
+from .reports.text import detail_text, notes, problems_text, public_summary
 from .results import Outcome, QuestionResult, Result, Status
 from .sandbox.scratch import wipe
 
@@ -49,6 +49,7 @@ class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
         if result.status is Status.UNREADABLE:
             raise UserError(f"{notebook.name} cannot be graded: {result.cause}")
         self._result: Result = result
+        self._staff_only = not config.show_stdout
         # Otter would unpickle a submitted log, and its kernel would import submitted modules.
         for path in list(folder.iterdir()):
             wipe(path)
@@ -69,9 +70,9 @@ class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
         results.set_output("\n\n".join(filter(None, said)))
 
     def generate_report(self) -> str:
-        return "\n".join(
-            [f"Sandbox: {', '.join(self._result.protections)}", *self._result.attention]
-        )
+        """Otter prints this. A reason for attention can quote what a hidden check met."""
+        attention = self._result.attention * self._staff_only
+        return "\n".join([f"Sandbox: {', '.join(self._result.protections)}", *attention])
 
 
 def _test_file(question: QuestionResult) -> ExceptionTestFile:
@@ -81,13 +82,26 @@ def _test_file(question: QuestionResult) -> ExceptionTestFile:
         case = TestCase(check.title, None, check.hidden, points, None, None)
         message = detail_text(check.detail) if check.detail else check.outcome.value
         outcomes.append(TestCaseResult(case, message, check.outcome is Outcome.PASSED))
+    outcomes += _caveats(question)
     # Hints and notes can rest on hidden checks, so they stay out of "Public Tests" too.
     said = "\n".join(f"{label}: {text}" for label, text in notes(question))
     rest = question.points - sum(outcome.test_case.points for outcome in outcomes)
     case = TestCase("Summary", None, True, rest, said or None, None)
-    summary = said or f"{question.earned:g} of {question.points:g} points"
+    summary = said or f"{question.earned or 0:g} of {question.points:g} points"
     outcomes.append(TestCaseResult(case, summary, question.passed))
     file = ExceptionTestFile(question.id, question.id, [o.test_case for o in outcomes], False)
     file.test_case_results = outcomes
     file.update_score(question.earned or 0)
     return file
+
+
+def _caveats(question: QuestionResult) -> list[TestCaseResult]:
+    """Otter shows "All test cases passed!" if no public case failed, even when there is none."""
+    public = [check for check in question.checks if not check.hidden]
+    if question.earned is None:
+        case = TestCase("Not scored", None, False, 0, None, None)
+        return [TestCaseResult(case, "The run ended before this question.", False)]
+    if len(public) == len(question.checks) or any(c.outcome is not Outcome.PASSED for c in public):
+        return []
+    said = f"{public_summary(question)}. Hidden checks count too, so this is not your grade."
+    return [TestCaseResult(TestCase("Public checks", None, False, 0, said, None), "passed", True)]

@@ -1,7 +1,7 @@
 """A record of the calls that a check made, and how to say one of them to a student."""
 
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -36,7 +36,7 @@ def describe(step: Step, steps: Sequence[Step], variables: Mapping[int, str]) ->
     arrays: dict[str, np.ndarray] = {}
 
     def argument(value: object) -> str:
-        if made_by := getattr(value, "_made_by", None):
+        if made_by := _made_by(value):
             return expression(made_by)
         if not isinstance(value, np.ndarray):
             return reprlib.repr(value)  # it may be something that the student's code returned
@@ -54,23 +54,40 @@ def describe(step: Step, steps: Sequence[Step], variables: Mapping[int, str]) ->
         return f"{text}({', '.join([*map(argument, step.args), *keywords])})"
 
     clauses = [expression(step)]
-    earlier = [s for s in steps[: steps.index(step)] if step.owner and s.op != "get"]
-    earlier = [s for s in earlier if s.owner is step.owner]
-    assigned = {s.name: s.args[0] for s in earlier if s.op == "set"}
+    owners = list(_owners(step))
+    earlier = steps[: steps.index(step)]
+    own = [s for s in earlier if step.owner and s.owner is step.owner]
+    assigned = {s.name: s.args[0] for s in own if s.op == "set"}
     history = [f"setting {' and '.join(assigned)}"] * bool(assigned)
-    history += [expression(s, owned=False) for s in earlier if s.op == "call"][-2:]
+    # What may have changed the object: its own methods, and calls that were given it or its owner.
+    calls = [s for s in earlier if s.op == "call" and s not in owners]
+    calls = [s for s in calls if s in own or any(_made_by(a) in owners for a in s.args)]
+    history += [expression(s, owned=s not in own) for s in calls[-2:]]
     clauses += [f"after {', then '.join(history)}"] * bool(history)
     clauses += [f"{n} of shape {a.shape}{_traits(a)}" for n, a in arrays.items() if not _short(a)]
     # Values are printed only if all of them can be, since only then can the sum be done by hand.
     every: dict[str, Any] = {**assigned, **arrays}
     shown = every if all(map(_short, every.values())) else arrays
-    values = [f"{name} = {a.tolist()}{_traits(a)}" for name, a in shown.items() if _short(a)]
+    values = [f"{name} = {_listed(a)}{_traits(a)}" for name, a in shown.items() if _short(a)]
     return "\n".join([", ".join(clauses), *values])
+
+
+def _made_by(value: object) -> Step | None:
+    return getattr(value, "_made_by", None)
+
+
+def _owners(step: Step) -> Iterator[Step]:
+    while step.owner:
+        yield (step := step.owner)
 
 
 def _short(value: Any) -> bool:
     small = isinstance(value, np.ndarray) and 0 < value.size <= SHOWN_IN_FULL
     return small and np.array_equal(value, np.round(value, 3))
+
+
+def _listed(array: np.ndarray) -> object:
+    return (array + 0.0 if array.dtype.kind == "f" else array).tolist()  # -0.0 + 0.0 is 0.0
 
 
 def _traits(array: np.ndarray) -> str:

@@ -1,6 +1,7 @@
 """The files of autograder.zip, for `otter run` and for Gradescope."""
 
 import contextlib
+import sys
 import tempfile
 import zipfile
 from importlib import metadata
@@ -29,7 +30,9 @@ def bundle_files(assignment: Assignment) -> dict[str, bytes]:
         with zipfile.ZipFile("generated.zip") as archive:
             files = {name: archive.read(name) for name in archive.namelist()}
     del files["environment.yml"], files["run_otter.py"]
-    return files | dict(files_under(_SCRIPTS)) | {"requirements.txt": _requirements()}
+    python = "{}.{}\n".format(*sys.version_info).encode()
+    versions = {"requirements.txt": _requirements(), "python-version": python}
+    return files | dict(files_under(_SCRIPTS)) | versions
 
 
 _NO_TESTS = b"# Otter needs this folder. The checks are pytest files, which its plugin runs.\n"

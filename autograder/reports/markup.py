@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
 from ..results import CheckResult, Outcome, Picture, Place, Problem, QuestionResult
@@ -54,6 +55,7 @@ def problems_html(problems: Sequence[Problem]) -> str:
     return f'<div class="ag">{items}</div>' if items else ""
 
 
+@lru_cache(maxsize=1024)  # in a class, most students pass a check in the same way
 def _check(check: CheckResult, repeats: bool, folded: bool, scores: bool) -> str:
     passed = check.outcome is Outcome.PASSED
     asides = [f"{check.earned:.3g} / {check.points:.3g}"] * scores + ["hidden"] * check.hidden

@@ -48,10 +48,9 @@ def export(named: Path | None) -> None:
     display(saved.check_saved(works[path]))
     name = saved.pack(path, works[path]).name
     link = f'<a href="{quote(name)}" download="{escape(name)}">{escape(name)}</a>'
-    said = f"Hand in {{}}, which is beside {path.name}. If you change anything, run this again."
-    before, _, after = said.partition("{}")
-    page = f"<b>{before}{link}</b>{escape(after)}"
-    display({"text/plain": before + name + after, "text/html": page}, raw=True)
+    after = f", which is beside {path.name}. If you change anything, run this cell again."
+    html = f"<b>Hand in {link}</b>{escape(after)}"
+    display({"text/plain": f"Hand in {name}{after}", "text/html": html}, raw=True)
     return None
 
 
@@ -59,7 +58,7 @@ def _ask_browser_to_save() -> None:
     """A kernel cannot see an unsaved written answer. Only Jupyter's own pages can be asked."""
     if "JPY_SESSION_NAME" not in os.environ:
         return
-    import ipylab
+    import ipylab  # type: ignore[import-untyped]
 
     def stamps() -> list[int]:
         return [path.stat().st_mtime_ns for path in saved.notebooks() if path.stat().st_size]

@@ -10,11 +10,13 @@ if ! python3 -m pip --version >/dev/null 2>&1 || [[ "$(ldconfig -p)" != *libsecc
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y libseccomp2 python3-pip
 fi
-python3 -m pip install --quiet --target "$prefix/tools" uv
+python3 -m pip install --quiet --upgrade --target "$prefix/tools" 'uv>=0.9,<1'
 export UV_PYTHON_INSTALL_DIR="$prefix/python" UV_LINK_MODE=copy
+export UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}"
 uv="$prefix/tools/bin/uv"
-"$uv" venv --quiet --clear --no-project --python '>=3.11,<3.14' "$prefix/venv"
-"$uv" pip install --quiet --compile-bytecode --python "$prefix/venv" -r "$source_dir/requirements.txt"
+# The Python that built the bundle. If the image lacks it, uv downloads it.
+"$uv" venv --quiet --clear --no-project --python "$(cat "$source_dir/python-version")" "$prefix/venv"
+"$uv" pip install --quiet --python "$prefix/venv" -r "$source_dir/requirements.txt"
 
 python="$prefix/venv/bin/python"
 packages="$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
