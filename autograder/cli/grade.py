@@ -47,7 +47,7 @@ def grade(
     from ..gradebook.store import FILE, Gradebook
     from ..intake.discover import discover
     from ..intake.roster import read_roster
-    from ..reports.publish import REPORT, publish
+    from ..reports.publish import GRADES, REPORT, publish
 
     # Falling back on the bundled course would regrade a class by checks that are not its own.
     chosen = None
@@ -73,7 +73,7 @@ def grade(
             if needed:
                 from ..grading.batch import grade_batch
 
-                if book.pages():  # even a killed run must leave no old grade looking current
+                if (out / GRADES).exists():  # a killed run must leave no old grade looking current
                     publish(book)
                 results = grade_batch(
                     chosen,

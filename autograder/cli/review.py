@@ -31,6 +31,7 @@ def review(
     from ..gradebook.concerns import describe
     from ..gradebook.store import Gradebook
     from ..reports.publish import publish
+    from ..reports.rendering import warm_up
     from ..reports.review import create_app
 
     with Gradebook(out) as book:
@@ -43,6 +44,7 @@ def review(
     template = frozenset(cell.source.strip() for cell in assignment.template)
     app = create_app(out.resolve(), token, marker or getpass.getuser(), template)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # each request's line holds the token
+    warm_up()
     server = make_server("127.0.0.1", port, app, threaded=True)
     typer.echo(f"Open http://127.0.0.1:{server.port}/{token}/")
     typer.echo("Every change is saved as you make it. Ctrl-C stops the server.")

@@ -24,12 +24,16 @@ class Kind(Enum):
         "Correct the id in the policy, or grade with a --roster that lists the student.",
         False,
     )
-    UNMATCHED = "Not matched to one student", f"Say whose it is, or leave it out, {_REVIEW}.", False
+    UNMATCHED = (
+        "Not matched to one student",
+        f"Use a newer roster, or say whose it is or leave it out {_REVIEW}.",
+        False,
+    )
     UNREADABLE = "Could not be read", f"Ask for the file, or set the final grade {_REVIEW}.", False
     LOOK = "Flagged by the grader", f"Read the code {_REVIEW}.", False
     UNCONFINED = "Graded without a sandbox", "Grade again without --trust-submissions.", False
     NO_TIME = "No time of submission", f"If one was late, set its penalty {_REVIEW}.", False
-    UNMARKED = "Written answers to mark", "Mark them in `autograder review`.", True
+    UNMARKED = "Written answers still unmarked", "Mark them in `autograder review`.", True
     NO_MARKER = "Written answer not found", "The marking page shows the whole notebook.", False
     MISSING = "Nothing handed in", "The export leaves their cells as they are.", False
     LEFT_OUT = "Left out by staff", "These count for nobody.", False
@@ -45,9 +49,13 @@ class Concern(Struct, frozen=True):
     text: str = ""
 
 
+def concerned(some: list[Concern]) -> list[str]:
+    return list(dict.fromkeys(concern.student for concern in some))
+
+
 def describe(some: list[Concern]) -> str:
     """One line for a terminal, about concerns of one kind."""
-    students = list(dict.fromkeys(concern.student for concern in some))
+    students = concerned(some)
     named = ", ".join(students[:3]) + (", ..." if len(students) > 3 else "")
     line = f"{some[0].kind.title}: {len(students)} ({named})"
     if some[0].kind in (Kind.GRADER_ERROR, Kind.STALE):

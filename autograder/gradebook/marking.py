@@ -10,7 +10,7 @@ from ..course.model import Question
 from ..errors import UserError
 from ..results import DIGITS, Status
 from .records import Entry, Item, Mark, Setup
-from .rows import basis, changed, full_marks
+from .rows import basis, changed, full_marks, item_named
 from .store import Gradebook
 
 _LONGEST_TEXT = 10_000
@@ -47,9 +47,8 @@ def record(book: Gradebook, changes: Sequence[Change], who: str) -> list[Change]
     saved = []
     with book.transaction():
         setup = book.setup
-        items = {q.id: q for q in setup.questions} | {item.value: item for item in Item}
         for change in changes:
-            entries, item = book.entries(change.number), items.get(change.item)
+            entries, item = book.entries(change.number), item_named(setup, change.item)
             if not entries or item is None:
                 raise UserError("There is no such submission or question. Reload the page.")
             entry, now = entries[0], current(entries[0], item)

@@ -8,6 +8,8 @@ from ..results import DIGITS, Status
 from .concerns import Concern, Kind
 from .records import Entry, Item, Mark, Setup, stamp
 
+_ITEMS = frozenset(Item)
+
 
 class Row(Struct):
     """What one student gets. None is a score that is not known, and never means 0."""
@@ -51,6 +53,10 @@ def full_marks(setup: Setup) -> float:
     return round(setup.scale.maximum(sum(q.points for q in counted(setup))), DIGITS)
 
 
+def item_named(setup: Setup, key: str) -> Question | Item | None:
+    return Item(key) if key in _ITEMS else next((q for q in setup.questions if q.id == key), None)
+
+
 def basis(entry: Entry, item: Question | Item) -> str:
     """A stamp of what lies under a mark. When it changes, the mark needs another look."""
     given, summary = entry.submission, entry.summary
@@ -88,18 +94,18 @@ def score(setup: Setup, entry: Entry, student: str, name: str, lateness: Latenes
     if row.status is Status.GRADED:
         _add_up(setup, row, summary.earned)
     if decided is not None:
-        row.final, row.concerns = decided, []
+        row.penalty, row.final, row.concerns = None, decided, []
     elif row.status is not Status.GRADED:
         row.flag(Kind[row.status.name], row.cause)
-    marked: list[Question | Item] = [*counted(setup), *Item] if entry.marks else []
-    for item in marked:
-        if changed(entry, item):
-            row.flag(Kind.CHANGED, item.id if isinstance(item, Question) else item.name.lower())
+    for key in entry.marks:
+        item = item_named(setup, key)
+        counts = isinstance(item, Item) or (key in row.scores and key not in setup.policy.dropped)
+        if item and counts and changed(entry, item):
+            row.flag(Kind.CHANGED, key.lstrip("@"))
     for text in summary.attention:
         row.flag(Kind.LOOK, text)
-    for question in row.unmarked:
-        if summary.answers.get(question) is None:
-            row.flag(Kind.NO_MARKER, question)
+    if lost := [key for key in row.unmarked if summary.answers.get(key) is None]:
+        row.flag(Kind.NO_MARKER, ", ".join(lost))
     if entry.trusted and row.status is Status.GRADED:
         row.flag(Kind.UNCONFINED)
     for text in dict.fromkeys(filter(None, (entry.note, *given.notes, *summary.notes))):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,12 +14,13 @@ from ..intake.submission import Member, Submission
 from ..results import Status
 from .concerns import Concern, Kind
 from .records import Entry, Item, Setup, stamp
-from .rows import Row, score
+from .rows import Row, changed, score
 from .store import Gradebook
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # to Windows
 _UNSAFE = re.compile(r'[<>:"/\\|?*~]|^[. ]')  # "~" is kept for the names that we alter
 _NAME_BYTES = 120
+_match = lru_cache(maxsize=1)(match)  # the marking site asks the same on every request
 
 
 class Standing(Struct, frozen=True):
@@ -33,7 +35,7 @@ def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
         setup, entries, roster = book.setup, book.entries(), roster or book.roster
     left_out = [entry for entry in entries if entry.said(Item.LEFT_OUT)]
     entries = [entry for entry in entries if not entry.said(Item.LEFT_OUT)]
-    matching = match([identity(entry) for entry in entries], roster) if roster else None
+    matching = _match(tuple(map(identity, entries)), roster) if roster else None
     extensions = {key.casefold(): date for key, date in setup.policy.extensions.items()}
     students = {entry.submission.student.casefold() for entry in entries}
     known = students | {entry.submission.student.casefold() for entry in left_out}
@@ -66,10 +68,10 @@ def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
     _name_pages(rows)
     found = [concern for row in rows for concern in row.concerns]
     found += [Concern(Kind.EXTENSION, key) for key in extensions if key not in known]
-    found += [
-        Concern(Kind.LEFT_OUT, e.submission.student, e.marks[Item.LEFT_OUT].reason)
-        for e in left_out
-    ]
+    for entry in left_out:
+        kind = Kind.CHANGED if changed(entry, Item.LEFT_OUT) else Kind.LEFT_OUT
+        reason = f"left out: {entry.marks[Item.LEFT_OUT].reason}"
+        found.append(Concern(kind, entry.submission.student, reason))
     grouped = {kind: [c for c in found if c.kind is kind] for kind in Kind}
     return Standing(setup, rows, {kind: some for kind, some in grouped.items() if some}, left_out)
 

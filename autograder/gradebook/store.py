@@ -75,8 +75,10 @@ class Gradebook:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self.close()
+        if isinstance(error, sqlite3.DatabaseError):  # such as a full disk
+            raise UserError(f"Cannot use {self.out / FILE} as a gradebook: {error}.") from None
 
     def close(self) -> None:
         self._db.close()

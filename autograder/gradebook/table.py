@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ..results import DIGITS
 from .records import Setup
@@ -15,6 +16,7 @@ _AFTER = ("unmarked", "lateness", "group", "cause", "attention", "feedback")
 COLUMNS = frozenset(_BEFORE + _SCORES + _AFTER)
 
 
+@lru_cache(maxsize=4096)
 def figure(value: float | None) -> str:
     return "" if value is None else f"{value:.{DIGITS}f}".rstrip("0").rstrip(".")
 
@@ -32,7 +34,7 @@ def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
         writer.writerow(
             [
                 *map(as_text, (row.student, row.name, row.status)),
-                *(figure(row.scores.get(key)) for key in ids),
+                *map(figure, map(row.scores.get, ids)),
                 *(figure(getattr(row, column)) for column in _SCORES),
                 *map(as_text, after),
             ]

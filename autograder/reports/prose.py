@@ -14,6 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 # Past these sizes, text is shown as typed: the parsers are worse than linear on odd input.
 _LONGEST_TEXT = 10_000
 _LONGEST_FORMULA = 1_000
+_MOST_TABLE_CELLS = 2_000  # a short row is padded to the width of the heading
 # Macros and repeated columns can expand without bound; a phantom would hide text from the marker.
 _UNRENDERED = re.compile(
     r"\\(\w*command|\w*def|let|\w*environment|Declare|\w*phantom)|\*\s*\{?\d\d"
@@ -49,6 +50,8 @@ _cleaner = nh3.Cleaner(
 
 @lru_cache(maxsize=64)  # staff give the same comment to many students
 def prose_html(text: str) -> str:
-    if len(text) > _LONGEST_TEXT:
+    lines = text[:_LONGEST_TEXT].splitlines()
+    cells = len(lines) * max((line.count("|") for line in lines), default=0)
+    if len(text) > _LONGEST_TEXT or cells > _MOST_TABLE_CELLS:
         return f'<pre class="typed">{escape(text)}</pre>'
     return _cleaner.clean(_markdown.render(text))

@@ -1,11 +1,15 @@
 """The Jinja environment that every page shares. Everything is escaped unless marked here."""
 
-from functools import cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..gradebook.concerns import concerned
 from ..gradebook.records import Item
 from . import markup
 
@@ -23,8 +27,18 @@ def _prose(text: str) -> Markup:
     return Markup(prose_html(text))
 
 
-def _points(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
+@lru_cache(maxsize=4096)
+def _points(value: float | None) -> Markup:
+    return Markup("–" if value is None else f"{value:.2f}".rstrip("0").rstrip("."))
+
+
+@lru_cache(maxsize=2**14)
+def _link(text: str, path: str | None) -> str:
+    return f'<a href="{quote(path)}">{escape(text)}</a>' if path else escape(text)
+
+
+def _linked(students: Iterable[str], links: Mapping[str, str]) -> Markup:
+    return Markup(", ".join(_link(student, links.get(student)) for student in students))
 
 
 _environment = Environment(
@@ -38,10 +52,20 @@ _environment = Environment(
 _environment.filters.update(
     points=_points,
     prose=_prose,
-    checks=lambda question: Markup(markup.question_html(question)),
+    linked=_linked,
+    concerned=concerned,
+    # Most of a class has the very same result on a question: every check passed.
+    checks=lru_cache(maxsize=64)(lambda question: Markup(markup.question_html(question))),
     problems=lambda problems: Markup(markup.problems_html(problems)),
 )
 _environment.globals.update(Item=Item, style=cache(lambda *sheets: Markup(style(*sheets))))
+
+
+def warm_up() -> None:
+    """Pay for compiling and importing now, so that no request has to."""
+    _prose("$x$")
+    for name in _environment.list_templates():
+        _environment.get_template(name)
 
 
 def render(template: str, **values: object) -> str:

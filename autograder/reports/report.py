@@ -32,15 +32,15 @@ def figures(now: Standing) -> dict[str, object]:
     setup = now.setup
     graded = [row for row in now.rows if row.status is Status.GRADED]
     totals = [row.total for row in graded if row.total is not None]
-    maximum = max((row.maximum or 0 for row in graded), default=full_marks(setup))
+    maximum, so_far = full_marks(setup), {row.maximum for row in graded}
     bins = Counter(min(int(total * _BINS / (maximum or 1) + 1e-9), _BINS - 1) for total in totals)
-    mistakes: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    mistakes: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     protections: Counter[tuple[str, ...]] = Counter()
     for row in graded:
         assert row.entry and row.entry.summary
         protections[row.entry.summary.protections] += 1
         for mistake in row.entry.summary.mistakes.items():
-            mistakes[mistake].append(row)
+            mistakes[mistake].append(row.student)
     return {
         "setup": setup,
         "rows": now.rows,
@@ -48,6 +48,7 @@ def figures(now: Standing) -> dict[str, object]:
         "concerns": now.concerns,
         "graded": len(graded),
         "maximum": maximum,
+        "out_of": so_far.pop() if len(so_far) == 1 else maximum,
         "mean": fmean(totals) if totals else None,
         "median": median(totals) if totals else None,
         "unmarked": sum(len(row.unmarked) for row in graded),

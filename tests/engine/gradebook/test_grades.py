@@ -211,3 +211,21 @@ def test_an_extension_may_use_any_id_in_the_roster(room):
     room.store({"101": result(), "102": result()}, lms="canvas", late=True)
     assert [row["final"] for row in room.rows().values()] == ["7", "3.5", ""]
     assert "Extension for" not in (room.out / "report.html").read_text()
+
+
+def test_new_files_from_someone_left_out_are_flagged(room):
+    room.store({"a": result()})
+    room.mark("a", "@left_out", text="yes", reason="the wrong assignment")
+    assert "Changed after" not in (room.out / "report.html").read_text()
+    room.store({"a": result()}, digest="2")
+    assert "Changed after" in (room.out / "report.html").read_text()
+
+
+def test_marks_wait_unflagged_while_a_replacement_is_unreadable(room):
+    room.store({"a": result()})
+    room.mark("a", "why", points=2)
+    room.store({"a": Result(Status.UNREADABLE, "empty")}, digest="2")
+    assert cells(room.rows()["a"], "why final") == ["", ""]
+    assert "Changed" not in room.rows()["a"]["attention"]
+    room.store({"a": result()}, digest="3")
+    assert room.rows()["a"]["why"] == "2"

@@ -67,7 +67,11 @@ def test_a_formula_that_cannot_be_set_is_shown_as_typed(formula):
     assert Parsed(f"${formula}$").text.strip() == formula
 
 
-def test_a_huge_answer_is_shown_whole_as_typed():
-    source = "[*<b>$" * 100_000
+@pytest.mark.parametrize(
+    "source",
+    ["[*<b>$" * 100_000, "|a" * 200 + "\n" + "|-" * 200 + "\nx" * 200],
+    ids=["long", "wide"],
+)
+def test_a_huge_answer_is_shown_whole_as_typed(source):
     page = Parsed(source)
     assert (page.tags, page.text) == ({"pre"}, source)
