@@ -93,9 +93,9 @@ def local_pool(
 
 
 def _start_worker(grader: "Grader") -> None:
-    from ..sandbox.syscalls import PR_SET_PDEATHSIG, prctl
+    from ..sandbox.syscalls import die_with_parent
 
     global _inherited
     _inherited = grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds things up
-    prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
@@ -69,7 +68,7 @@ class Confinement:
         else:
             self._become(uid)
         syscalls.drop_capabilities()
-        syscalls.prctl(syscalls.PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user clears it
+        syscalls.die_with_parent()  # a change of user clears it
         if os.getppid() != server:
             os._exit(1)
         apply_rlimits(self._limits)

@@ -115,5 +115,9 @@ def main() -> None:
 
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    if sys.platform == "linux":  # that thread cannot run while a loop inside C holds the GIL
+        from .syscalls import die_with_parent
+
+        die_with_parent()
     apply_rlimits(limits)
     serve(channel, 2)

@@ -9,7 +9,7 @@ from ..limits import Limits
 from . import wire
 from .forked import no_sandbox
 from .listing import Listing
-from .supervisor import Launcher, Ledger, Sandbox
+from .supervisor import Exhausted, Launcher, Ledger, Sandbox
 
 _PROBE = """
 import os, sys
@@ -40,7 +40,7 @@ def probe(launcher: Launcher, limits: Limits, secrets: Iterable[Path]) -> None:
     with Sandbox(launcher, boot, Listing(()), Ledger(limits)) as sandbox:
         try:
             sandbox.begin()
-        except RuntimeError as error:
+        except (RuntimeError, Exhausted) as error:
             raise no_sandbox("the kernel refused to confine a process") from error
         request = wire.Request("call", True, wire.NAMESPACE, "reachable", [paths], {})
         reply = wire.read_reply(sandbox.exchange(wire.encode(request)))

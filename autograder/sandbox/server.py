@@ -128,7 +128,10 @@ def main() -> None:
     _warm_up()
     gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
     gc.freeze()  # so that a collection in a child does not copy every page
-    root = tempfile.mkdtemp(prefix="autograder-")
+    # Another user could not reach a folder under a private TMPDIR.
+    root = tempfile.mkdtemp(
+        prefix="autograder-", dir="/tmp" if confinement.files == OWN_USER else None
+    )
     try:
         os.chmod(root, 0o711 if confinement.files == OWN_USER else 0o700)
         with contextlib.suppress(ConnectionError):

@@ -4,13 +4,14 @@ import ctypes
 import errno
 import fcntl
 import os
+import signal
 import socket
 import struct
 import tempfile
 import termios
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CLONE_THREAD = 0x10000
 _OWN_PID = 0x7EADBEE1  # compiled in once, and replaced in each sandbox by its real pid
@@ -37,6 +38,10 @@ def prctl(option: int, *arguments: int) -> None:
     values = [*arguments, 0, 0, 0, 0][:4]
     if _LIBC.prctl(option, *map(ctypes.c_ulong, values)):
         raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
+
+
+def die_with_parent() -> None:
+    prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def drop_capabilities() -> None:
@@ -87,5 +92,5 @@ def load_filter(program: bytes) -> None:
     instructions = ctypes.create_string_buffer(own)
     header = struct.pack("HP", len(own) // 8, ctypes.addressof(instructions))
     description = ctypes.create_string_buffer(header)
-    prctl(PR_SET_NO_NEW_PRIVS, 1)
-    prctl(PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(description))
+    prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(description))
