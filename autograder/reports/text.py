@@ -7,6 +7,7 @@ from textwrap import indent
 from ..results import CheckResult, Detail, Outcome, Problem, QuestionResult
 
 HIDDEN_REMAIN = "Hidden checks remain, so this is not your grade."
+MAX_LISTED = 4  # questions or names in one sentence
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a student's text could steer a terminal
 
 
@@ -86,5 +87,8 @@ def problems_text(problems: Sequence[Problem]) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
+    words = [f"`{name}`" for name in names]
+    if len(words) > MAX_LISTED:
+        words[MAX_LISTED - 1 :] = [f"{len(words) - MAX_LISTED + 1} others"]
+    *others, last = words
     return f"{', '.join(others)} and {last}" if others else last

@@ -85,10 +85,10 @@ def _show_without_our_frames(
 ) -> None:
     """An interrupted check, or any failed import, passes through the self-check's own code."""
     first, *frames = walk_tb(trace)  # IPython hides the first, which is its own
+    own = [(frame, line) for frame, line in frames if origin(frame.f_code.co_filename)]
     if any(_provided(frame.f_code.co_filename) for frame, _ in frames):
-        own = [(frame, line) for frame, line in frames if origin(frame.f_code.co_filename)]
         trace = None
         for frame, line in reversed([first, *own]):
             trace = TracebackType(trace, frame, frame.f_lasti, line or frame.f_code.co_firstlineno)
         error.__traceback__, error.__suppress_context__ = trace, True
-    shell.showtraceback((kind, error, trace), tb_offset=tb_offset, running_compiled_code=True)
+    shell.showtraceback((kind, error, trace), tb_offset=tb_offset, running_compiled_code=bool(own))
