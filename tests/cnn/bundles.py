@@ -13,6 +13,7 @@ import numpy as np
 from autograder.checks import expect, expect_array, expect_equal, expect_near, expect_parts
 
 DEFAULT_NAMES = ("vertical", "horizontal", "diagonal")
+DOT = ("dot",)
 NOISE = 0.15
 LONGEST_SHIFT = 2
 # A diagonal moved along itself changes four pixels by only 0.35, which noise can imitate. So a
@@ -108,11 +109,14 @@ def expect_split(reference, bundle):
     expect(0.25 < changes < 1, "The training set is not shuffled.")
 
 
-def expect_noise(reference, bundle):
-    """See that the images are clipped, with noise of the right size on every kind of pixel."""
+def expect_noise(reference, bundle, names=DEFAULT_NAMES):
+    """See that the images are clipped, with noise of the right size on every kind of pixel.
+
+    Returns how far the noise moved each pixel towards grey, and whether it raised the pixel.
+    """
     images = bundle.images
     expect(images.min() >= 0 and images.max() <= 1, "Some pixels lie outside [0, 1].")
-    clean = match(reference, bundle).clean
+    clean = match(reference, bundle, names).clean
     noise = images - clean
     # Clipping leaves only the half of the noise that points towards grey.
     inward = np.maximum(np.where(clean < 0.5, noise, -noise), 0)
@@ -122,7 +126,10 @@ def expect_noise(reference, bundle):
         # The standard error is 1.12 · NOISE / sqrt(n). This is over six of them: below 1e-8.
         within = 7 * NOISE / np.sqrt(pixels.sum())
         expect_near(level, NOISE, within, f"the standard deviation of the noise on {where}")
-    return noise, inward
+    raised = (noise > 0) | (images == 1)
+    # Two of 320 images have the same 64 signs with a chance of 3e-15.
+    expect(len({x.tobytes() for x in raised}) == len(raised), "Several images share their noise.")
+    return inward, raised
 
 
 def expect_short_shifts(shifts):
@@ -145,16 +152,27 @@ def expect_rolled(reference, bundle):
         expect(len(places) > 1, f"The {name} pattern does not move from image to image.")
 
 
-def dot_shifts(student, reference, train, val, seed):
-    """Return the shift of each image in a dataset of dots, which show it on both axes."""
-    bundle = make(student, train, val, seed=seed, class_names=("dot",))
+def expect_images(reference, bundle):
+    """See that the images of the default classes were made in the three stated steps."""
+    expect_rolled(reference, bundle)
+    expect_noise(reference, bundle)
+
+
+def dots(student, train, val, seed):
+    """Make a dataset of dots, the one pattern that shows its shift on both axes."""
+    bundle = make(student, train, val, seed=seed, class_names=DOT)
     expect(len(bundle.images) >= train + val, "There are too few images.")
-    shifts = match(reference, bundle, ("dot",)).shifts
+    return bundle
+
+
+def dot_shifts(reference, bundle):
+    """Return the shift of each dot, having seen that they cover the range on separate axes."""
+    shifts = match(reference, bundle, DOT).shifts
     expect_short_shifts(shifts)
     down, across = shifts.T
     expect(np.ptp(down) > 0 or np.ptp(across) > 0, "The dot does not move from image to image.")
     expect(np.ptp(down) > 0 and np.ptp(across) > 0, "The dot moves along one axis only.")
-    # With 48 images, a value is missing from both axes with a chance of 5 · 0.8^96, or 2e-9.
+    # With 42 images, a value is missing from both axes with a chance of 5 · 0.8^84, or 4e-8.
     expect(len(np.unique(shifts)) == 5, "Some of the shifts −2, −1, 0, 1 and 2 never occur.")
     expect(np.any(np.abs(down) != np.abs(across)), "The dot moves equally far along both axes.")
     return shifts
@@ -162,7 +180,7 @@ def dot_shifts(student, reference, train, val, seed):
 
 def expect_seeded(student, reference, seed, other_seed):
     """See that the dataset depends on the seed and on nothing else."""
-    first, other, again = (make(student, 3, 1, seed=value) for value in (seed, other_seed, seed))
+    first, other, again = (make(student, 2, 1, seed=value) for value in (seed, other_seed, seed))
     match(reference, first)
     same = np.array_equal(first.images, again.images) and np.array_equal(first.labels, again.labels)
     expect(same, "Two calls with the same seed give different datasets.")

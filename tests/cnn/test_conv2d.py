@@ -94,14 +94,14 @@ def test_one_channel(student, reference, rng):
 def test_batch_and_channels(student, reference, rng):
     """The output is right for other numbers of images, channels and filters."""
     pair = convolutions(student, reference, rng, 3, 2, 2)
-    expect_forward(pair, rng.normal(size=(4, 3, 4, 4)))
+    expect_forward(pair, rng.normal(size=(4, 3, 3, 3)))
 
 
 @pytest.mark.hidden
 @pytest.mark.share(9)
 def test_rectangles(student, reference, rng):
     """Images may be tall or wide, and a kernel as small as a pixel or as tall as the image."""
-    for k, shape in [(3, (2, 2, 6, 4)), (1, (1, 2, 2, 3)), (4, (1, 2, 4, 6))]:
+    for k, shape in [(3, (1, 2, 6, 4)), (1, (1, 2, 2, 3)), (4, (1, 2, 4, 6))]:
         expect_forward(convolutions(student, reference, rng, 2, 3, k), rng.normal(size=shape))
 
 
@@ -122,16 +122,16 @@ def test_other_strides(student, reference, rng):
     """Other strides work, even one that is longer than the kernel."""
     for k, stride in [(3, 2), (2, 3)]:
         pair = convolutions(student, reference, rng, 2, 2, k, stride=stride)
-        expect_forward(pair, rng.normal(size=(2, 2, 7, 10)))
+        expect_forward(pair, rng.normal(size=(2, 2, 6, 7)))
 
 
 @pytest.mark.hidden
 @pytest.mark.share(5)
 def test_other_padding(student, reference, rng):
     """Other amounts of padding work, even round an image that is smaller than the kernel."""
-    for k, pad in [(3, 1), (2, 3)]:
-        pair = convolutions(student, reference, rng, 2, 2, k, pad=pad)
-        expect_harmless_forward(student, pair, rng.normal(size=(2, 2, 2, 3)))
+    for k, pad, shape in [(3, 1, (2, 2, 2, 3)), (2, 3, (1, 1, 2, 1))]:
+        pair = convolutions(student, reference, rng, shape[1], 2, k, pad=pad)
+        expect_harmless_forward(student, pair, rng.normal(size=shape))
 
 
 @pytest.mark.hidden

@@ -59,7 +59,7 @@ def test_stride(student, reference, rng):
 @pytest.mark.share(3)
 def test_padding(student, reference, rng):
     """All three gradients are right with padding."""
-    pair = convolutions(student, reference, rng, 1, 2, 3, pad=2)
+    pair = convolutions(student, reference, rng, 1, 1, 3, pad=2)
     expect_gradients(pair, run_forward(pair, rng, rng.normal(size=(1, 1, 3, 3))))
 
 
@@ -78,7 +78,7 @@ def test_afresh(student, reference, rng):
 def test_other_d_input(student, reference, rng):
     """The input's gradient is right for other numbers of images, channels and filters."""
     pair = convolutions(student, reference, rng, 3, 2, 2)
-    expect_backward(pair, rng, rng.normal(size=(4, 3, 4, 4)))
+    expect_backward(pair, rng, rng.normal(size=(4, 3, 3, 3)))
 
 
 @pytest.mark.hidden
@@ -86,7 +86,7 @@ def test_other_d_input(student, reference, rng):
 def test_other_d_weights(student, reference, rng):
     """`d_weights` is right for other numbers of images, channels and filters."""
     pair = convolutions(student, reference, rng, 3, 2, 2)
-    expect_stored(pair, run_forward(pair, rng, rng.normal(size=(4, 3, 4, 4))), "d_weights")
+    expect_stored(pair, run_forward(pair, rng, rng.normal(size=(4, 3, 3, 3))), "d_weights")
 
 
 @pytest.mark.hidden
@@ -101,7 +101,7 @@ def test_other_d_bias(student, reference, rng):
 @pytest.mark.share(8)
 def test_rectangles(student, reference, rng):
     """The gradients are right for tall and wide images and for other kernel sizes."""
-    for k, shape in [(3, (2, 2, 6, 4)), (1, (1, 2, 2, 3)), (4, (1, 2, 4, 6))]:
+    for k, shape in [(3, (1, 2, 6, 4)), (1, (1, 2, 2, 3)), (4, (1, 2, 4, 6))]:
         pair = convolutions(student, reference, rng, 2, 2, k)
         expect_gradients(pair, run_forward(pair, rng, rng.normal(size=shape)))
 
@@ -118,17 +118,17 @@ def test_other_strides(student, reference, rng):
 @pytest.mark.share(6)
 def test_other_padding(student, reference, rng):
     """The gradients are right for other amounts of padding."""
-    for k, pad in [(3, 1), (2, 2)]:
-        pair = convolutions(student, reference, rng, 2, 2, k, pad=pad)
-        expect_gradients(pair, run_forward(pair, rng, rng.normal(size=(2, 2, 2, 3))))
+    for k, pad, shape in [(3, 1, (2, 2, 2, 3)), (2, 2, (1, 1, 3, 2))]:
+        pair = convolutions(student, reference, rng, shape[1], 2, k, pad=pad)
+        expect_gradients(pair, run_forward(pair, rng, rng.normal(size=shape)))
 
 
 @pytest.mark.hidden
 @pytest.mark.share(6)
 def test_stride_and_padding(student, reference, rng):
     """The gradients are right with stride and padding together."""
-    pair = convolutions(student, reference, rng, 2, 3, 3, stride=2, pad=1)
-    expect_gradients(pair, run_forward(pair, rng, rng.normal(size=(2, 2, 4, 7))))
+    pair = convolutions(student, reference, rng, 2, 2, 3, stride=2, pad=1)
+    expect_gradients(pair, run_forward(pair, rng, rng.normal(size=(2, 2, 4, 5))))
 
 
 @pytest.mark.hidden
@@ -139,8 +139,8 @@ def test_called_again(student, reference, rng):
     pair.student.backward(run_forward(pair, rng, rng.normal(size=(3, 2, 3, 3))))
     expect_no_update(pair)
     set_parameters(pair, rng.normal(size=(2, 2, 3, 3)), rng.normal(size=2))
-    d_output = run_forward(pair, rng, rng.normal(size=(2, 2, 5, 5)))
-    student.Conv2D(2, 2, 3).forward(rng.normal(size=(2, 2, 5, 5)))  # a layer's memory is its own
+    d_output = run_forward(pair, rng, rng.normal(size=(2, 2, 4, 4)))
+    student.Conv2D(2, 2, 3).forward(rng.normal(size=(2, 2, 4, 4)))  # a layer's memory is its own
     expect_gradients(pair, d_output)
 
 

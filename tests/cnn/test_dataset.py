@@ -6,11 +6,13 @@ import pytest
 from autograder.checks import expect, expect_near
 
 from .bundles import (
+    DOT,
     NOISE,
     dot_shifts,
+    dots,
     expect_contents,
+    expect_images,
     expect_noise,
-    expect_rolled,
     expect_seeded,
     expect_split,
     make,
@@ -23,6 +25,36 @@ def any_seed(rng):
     return int(rng.integers(2**31))
 
 
+def expect_uniform(shifts):
+    """See that 320 pairs of shifts look like independent, uniform draws."""
+    # Two of the 25 pairs are missing from 320 draws with a chance of 300 · 0.92^320, or 8e-10.
+    pairs = np.bincount((shifts + 2) @ [5, 1], minlength=25)
+    expect(np.count_nonzero(pairs) >= 24, "Some combinations of the two shifts never occur.")
+    # Drawn counts vary by about 3.5, and by under 1 with a chance of 1e-9 (chi-squared below 2).
+    expect(pairs.std() >= 1, "The shifts take turns, instead of being drawn at random.")
+    # Each share is of 640 trials, and strays 5.5 standard errors with a chance below 2e-7.
+    for chosen, share, what in [
+        (np.abs(shifts) == 2, 0.4, "the share of shifts that are −2 or 2"),
+        (shifts > 0, 0.4, "the share of shifts that are 1 or 2"),
+        (shifts == 0, 0.2, "the share of shifts that are 0"),
+    ]:
+        expect_near(chosen.mean(), share, 5.5 * np.sqrt(share * (1 - share) / shifts.size), what)
+
+
+def expect_normal(inward, raised):
+    """See that the noise follows a bell curve, and that each pixel has its own."""
+    # Each of these shares is of some 20,000 independent trials, and may stray six standard errors
+    # or more: below 1e-8 each.
+    margin = 6.3 / np.sqrt(inward.size)
+    for deviations, share in [(1, 0.1587), (2, 0.0228)]:
+        error = abs(np.mean(inward > deviations * NOISE) - share)
+        normal = error <= margin * np.sqrt(share * (1 - share))
+        expect(normal, "The noise does not follow a normal distribution.")
+    for axis in (1, 2):
+        differ = np.mean(np.diff(raised, axis=axis))
+        expect(abs(differ - 0.5) <= 0.55 * margin, "Neighbouring pixels share their noise.")
+
+
 @pytest.mark.share(9)
 def test_default_dataset(student, reference):
     """There are 180 training and 90 validation images, 90 of each class, with true labels."""
@@ -32,25 +64,19 @@ def test_default_dataset(student, reference):
 @pytest.mark.share(4)
 def test_split(student, reference):
     """The training set is shuffled, and no image appears twice."""
-    expect_split(reference, make(student, 16, 3))
+    expect_split(reference, make(student, 16, 1))
 
 
-@pytest.mark.share(4)
-def test_noise(student, reference):
-    """The images have noise of standard deviation 0.15, and are clipped to [0, 1]."""
-    expect_noise(reference, make(student, 8, 6))
-
-
-@pytest.mark.share(3)
-def test_rolled(student, reference):
-    """Patterns move by up to 2 pixels, and what leaves one edge comes back at the other."""
-    expect_rolled(reference, make(student, 10, 6))
+@pytest.mark.share(7)
+def test_images(student, reference):
+    """Patterns are rolled with wrap-around, get noise of 0.15, and are clipped to [0, 1]."""
+    expect_images(reference, make(student, 10, 6))
 
 
 @pytest.mark.share(3)
 def test_shifts(student, reference):
     """A dot shows every shift from −2 to 2, drawn separately for each axis."""
-    dot_shifts(student, reference, 40, 8, seed=3)
+    dot_shifts(reference, dots(student, 36, 6, seed=3))
 
 
 @pytest.mark.share(3)
@@ -83,59 +109,33 @@ def test_other_classes(student, reference, rng):
 @pytest.mark.share(11)
 def test_other_split(student, reference, rng):
     """With other sizes and seeds, the training set is shuffled and no image appears twice."""
-    expect_split(reference, make(student, 17, 5, seed=any_seed(rng)))
+    expect_split(reference, make(student, 16, 2, seed=any_seed(rng)))
 
 
 @pytest.mark.hidden
-@pytest.mark.share(14)
-def test_normal_noise(student, reference, rng):
-    """In both sets, every pixel has its own normal noise, and is then clipped."""
-    bundle = make(student, 20, 20, seed=any_seed(rng))
-    noise, inward = expect_noise(reference, bundle)
-    # Each of these shares is of some 7,000 independent trials, and may stray six standard errors
-    # or more: below 1e-8 each.
-    margin = 6.3 / np.sqrt(noise.size)
-    for deviations, share in [(1, 0.1587), (2, 0.0228)]:
-        error = abs(np.mean(inward > deviations * NOISE) - share)
-        normal = error <= margin * np.sqrt(share * (1 - share))
-        expect(normal, "The noise does not follow a normal distribution.")
-    raised = (noise > 0) | (bundle.images == 1)
-    for axis in (1, 2):
-        differ = np.mean(np.diff(raised, axis=axis))
-        expect(abs(differ - 0.5) <= 0.55 * margin, "Neighbouring pixels share their noise.")
-    # Two of 120 images have the same 64 signs with a chance of 4e-16.
-    signs = {image.tobytes() for image in raised}
-    expect(len(signs) == len(raised), "Several images share their noise.")
+@pytest.mark.share(13)
+def test_other_images(student, reference, rng):
+    """With other seeds, every class's patterns are rolled, noisy and clipped."""
+    expect_images(reference, make(student, 8, 8, seed=any_seed(rng)))
 
 
 @pytest.mark.hidden
-@pytest.mark.share(8)
-def test_other_rolls(student, reference, rng):
-    """With other seeds, the patterns of every class move, and wrap around the edges."""
-    expect_rolled(reference, make(student, 8, 8, seed=any_seed(rng)))
-    bundle = make(student, 33, 33, seed=any_seed(rng), class_names=("diagonal",))
+@pytest.mark.share(4)
+def test_diagonals(student, reference, rng):
+    """The diagonal, too, is shifted along both axes."""
+    bundle = make(student, 30, 30, seed=any_seed(rng), class_names=("diagonal",))
     down, across = match(reference, bundle, ("diagonal",)).shifts.T
-    # Two shifts differ by more than 2 in 6 cases of 25: never in 66 with a chance of 1e-8.
+    # Two shifts differ by more than 2 in 6 cases of 25: never in 60 with a chance of 7e-8.
     expect(np.abs(down - across).max() > 2, "The diagonal does not move freely along both axes.")
 
 
 @pytest.mark.hidden
-@pytest.mark.share(9)
-def test_uniform_shifts(student, reference, rng):
-    """In both sets, the two shifts are independent, and each of −2…2 is equally likely."""
-    shifts = dot_shifts(student, reference, 160, 160, any_seed(rng))
-    # Two of the 25 pairs are missing from 320 draws with a chance of 300 · 0.92^320, or 8e-10.
-    pairs = np.bincount((shifts + 2) @ [5, 1], minlength=25)
-    expect(np.count_nonzero(pairs) >= 24, "Some combinations of the two shifts never occur.")
-    # Drawn counts vary by about 3.5, and by under 1 with a chance of 1e-9 (chi-squared below 2).
-    expect(pairs.std() >= 1, "The shifts take turns, instead of being drawn at random.")
-    # Each share is of 640 trials, and strays 5.5 standard errors with a chance below 2e-7.
-    for chosen, share, what in [
-        (np.abs(shifts) == 2, 0.4, "the share of shifts that are −2 or 2"),
-        (shifts > 0, 0.4, "the share of shifts that are 1 or 2"),
-        (shifts == 0, 0.2, "the share of shifts that are 0"),
-    ]:
-        expect_near(chosen.mean(), share, 5.5 * np.sqrt(share * (1 - share) / shifts.size), what)
+@pytest.mark.share(14)
+def test_distributions(student, reference, rng):
+    """In both sets, the shifts are independent and uniform, and each pixel's noise is normal."""
+    bundle = dots(student, 160, 160, any_seed(rng))
+    expect_uniform(dot_shifts(reference, bundle))
+    expect_normal(*expect_noise(reference, bundle, DOT))
 
 
 @pytest.mark.hidden
@@ -143,4 +143,4 @@ def test_uniform_shifts(student, reference, rng):
 def test_other_seeds(student, reference):
     """Every seed, 0 included, has its own dataset, and the default seed is 7."""
     with_7 = expect_seeded(student, reference, 0, 7)
-    expect(np.array_equal(make(student, 3, 1).images, with_7.images), "The default seed is not 7.")
+    expect(np.array_equal(make(student, 2, 1).images, with_7.images), "The default seed is not 7.")

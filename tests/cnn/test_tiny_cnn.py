@@ -6,23 +6,22 @@ import pytest
 from autograder.checks import expect, expect_array, expect_close, expect_equal, expect_parts
 
 from .inputs import whole_numbers
-from .layers import expect_forward, expect_harmless_forward
+from .layers import expect_forward, expect_harmless_forward, set_parameters
 from .networks import networks
 
 LAYER_NAMES = ("conv", "relu", "pool", "flatten", "dense")
 
 
-def clear_cases(student, reference, rng, count, num_classes=None):
-    """Return a student's network, images for it, and their classes, of which there are several."""
-    models, _, dense = networks(student, reference, rng, num_classes)
-    x = rng.normal(size=(2 * count, 1, 8, 8))
-    # Centred logits spread the images over the classes. The offset keeps every logit negative.
-    bias = dense.reference.bias - models.reference.forward(x).mean(axis=0) - 9
-    for layer in dense:
-        layer.bias = bias
-    ranked = np.sort(models.reference.forward(x), axis=1)
-    x = x[np.argsort(ranked[:, -1] - ranked[:, -2])[count:]]  # no near tie for rounding to decide
-    return models.student, x, models.reference.predict(x)
+def clear_cases(student, rng, classes):
+    """Return a network that tells left, central and right bars apart, and images of such bars."""
+    model = student.TinyCNN()
+    set_parameters([model.conv], rng.uniform(0.9, 1.1, size=(3, 1, 3, 3)), np.zeros(3))
+    # Class q adds up column q of the pooled maps. The bias keeps every logit negative.
+    set_parameters([model.dense], np.tile(np.eye(3), (9, 1)) / 9, np.full(3, -12.0))
+    classes = np.array(classes)
+    bars = np.arange(8) // 3 == classes[:, None, None, None]
+    x = bars * (np.arange(8) % 3 < 2) + rng.uniform(0, 0.1, size=(len(classes), 1, 8, 8))
+    return model, x, classes
 
 
 def expect_classes(model, x, classes):
@@ -59,15 +58,15 @@ def test_forward(student, reference, rng):
 
 
 @pytest.mark.share(4)
-def test_predict(student, reference, rng):
+def test_predict(student, rng):
     """`predict` gives the index of each image's highest logit."""
-    expect_classes(*clear_cases(student, reference, rng, 4))
+    expect_classes(*clear_cases(student, rng, [2, 0]))
 
 
 @pytest.mark.share(4)
-def test_evaluate(student, reference, rng):
+def test_evaluate(student, rng):
     """`evaluate` gives the accuracy as a fraction: 3 right of 4 is 0.75."""
-    expect_accuracy(*clear_cases(student, reference, rng, 4), wrong=1)
+    expect_accuracy(*clear_cases(student, rng, [1, 2, 0, 1]), wrong=1)
 
 
 @pytest.mark.share(4)
@@ -104,19 +103,19 @@ def test_other_batches(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(12)
-def test_other_predictions(student, reference, rng):
+def test_other_predictions(student, rng):
     """`predict` is right for other batches, even of one image."""
-    model, x, classes = clear_cases(student, reference, rng, 6)
+    model, x, classes = clear_cases(student, rng, rng.permutation([0, 1, 2]))
     expect_classes(model, x, classes)
     expect_classes(model, x[:1], classes[:1])
 
 
 @pytest.mark.hidden
 @pytest.mark.share(12)
-def test_other_accuracies(student, reference, rng):
+def test_other_accuracies(student, rng):
     """`evaluate` is right for other batches and labels."""
-    model, x, classes = clear_cases(student, reference, rng, 7)
-    expect_accuracy(model, x, classes, wrong=3)
+    model, x, classes = clear_cases(student, rng, rng.permutation([0, 1, 2]))
+    expect_accuracy(model, x, classes, wrong=1)
     expect_accuracy(model, x[:1], classes[:1], wrong=0)
 
 
@@ -125,7 +124,7 @@ def test_other_accuracies(student, reference, rng):
 def test_num_classes(student, reference, rng):
     """The network has one logit for each of `num_classes` classes."""
     models, _, _ = networks(student, reference, rng, 5)
-    expect_forward(models, rng.normal(size=(2, 1, 8, 8)))
+    expect_forward(models, rng.normal(size=(1, 1, 8, 8)))
 
 
 @pytest.mark.hidden

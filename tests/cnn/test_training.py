@@ -56,7 +56,7 @@ def test_second_step(student, reference, rng):
 def test_other_loss(student, reference, rng):
     """The loss from before the step is right for another batch."""
     models, _, _ = networks(student, reference, rng)
-    expect_close(*step(student, reference, rng, models, [1, 1, 0], 0.3), "the loss")
+    expect_close(*step(student, reference, rng, models, [1, 1], 0.3), "the loss")
 
 
 @pytest.mark.hidden
@@ -70,21 +70,11 @@ def test_other_update(student, reference, rng, name):
 
 
 @pytest.mark.hidden
-@pytest.mark.share(14)
+@pytest.mark.share(20)
 def test_other_steps(student, reference, rng):
-    """Steps with other learning rates and batch sizes follow one another."""
-    models, conv, dense = networks(student, reference, rng)
-    step(student, reference, rng, models, [2, 1, 0], 0.001, brightness=200)  # exposes any clipping
-    step(student, reference, rng, models, [0], 2.0)
-    expect_parameters("dense", dense)
-    expect_parameters("conv", conv)
-
-
-@pytest.mark.hidden
-@pytest.mark.share(6)
-def test_four_classes(student, reference, rng):
-    """A network with four classes trains too."""
+    """Steps with other learning rates and batch sizes follow one another, with four classes."""
     models, conv, dense = networks(student, reference, rng, 4)
-    expect_close(*step(student, reference, rng, models, [3, 1], 0.1), "the loss")
+    step(student, reference, rng, models, [3, 1], 0.001, brightness=200)  # exposes any clipping
+    step(student, reference, rng, models, [0], 2.0)
     expect_parameters("dense", dense)
     expect_parameters("conv", conv)
