@@ -37,8 +37,8 @@ def _link(text: str, path: str | None) -> str:
     return f'<a href="{quote(path)}">{escape(text)}</a>' if path else escape(text)
 
 
-def _linked(students: Iterable[str], links: Mapping[str, str]) -> Markup:
-    return Markup(", ".join(_link(student, links.get(student)) for student in students))
+def _linked(students: Iterable[str], links: Mapping[str, str], labels: Mapping[str, str]) -> Markup:
+    return Markup(", ".join(_link(labels.get(key, key), links.get(key)) for key in students))
 
 
 _environment = Environment(

@@ -45,6 +45,7 @@ def figures(now: Standing) -> dict[str, object]:
         "setup": setup,
         "rows": now.rows,
         "links": {row.student: row.page for row in now.rows},
+        "labels": {row.student: f"{row.name} ({row.student})" for row in now.rows if row.name},
         "concerns": now.concerns,
         "graded": len(graded),
         "maximum": maximum,
