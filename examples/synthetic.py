@@ -35,15 +35,18 @@ def filled(
     written question that it leaves out stays blank.
     """
     typed: dict[str, str] = {}
+    above: dict[str, list[str]] = {}
     for source in sources:
         lines, statements = source.split("\n"), statements_of(source)
         texts = {s: "\n".join(lines[s.lines]) for s in statements}
         support = [text for s, text in texts.items() if s.binds.isdisjoint(assignment.names)]
-        for name in (n for q in assignment.questions for n in q.names):
+        for name in dict.fromkeys(n for q in assignment.questions for n in q.names):
             if own := [s for s in statements if name in s.binds]:
                 wrapped = [typed.get(name, _REFERENCE)] * (name in own[0].uses)
-                typed[name] = "\n\n\n".join([*wrapped, *support, *(texts[s] for s in own)])
+                typed[name] = "\n\n\n".join([*wrapped, *(texts[s] for s in own)])
+                above.setdefault(name, []).extend(support)
                 support = []
+    typed = {name: "\n\n\n".join([*above[name], text]) for name, text in typed.items()}
     solved = notebook_cells(assignment.master, assignment.forbidden, solved=True)
     cells = [_typed_over(cell, typed) if cell.kind == "code" else cell for cell in solved]
     for question in (q for q in assignment.questions if q.written and answers is not None):

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-import typer
+import click
 
 from ..errors import UserError
 from .author import build, init, new, verify
@@ -13,14 +13,11 @@ from .export import export
 from .grade import grade
 from .review import review
 
-app = typer.Typer(
+app = click.Group(
     help="Grade Jupyter notebooks in a sandbox, with pytest checks and Otter.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
+    commands=[grade, review, export, check, build, verify, init, new],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (grade, review, export, check, build, verify, init, new):
-    app.command()(command)
 
 
 def main() -> None:

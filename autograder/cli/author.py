@@ -1,18 +1,24 @@
 """The commands for an assignment's author: `init`, `new`, `verify` and `build`."""
 
 import os
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import UserError
-from .options import AssignmentOption, CourseOption, TrustOption
+from .options import (
+    PATH,
+    assignment_option,
+    cores,
+    course_option,
+    trust_option,
+)
 
 
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-) -> None:
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+def init(folder: Path) -> None:
     """Copy the bundled course, for editing."""
     from ..publish.scaffold import copy_course
 
@@ -20,41 +26,44 @@ def init(
     print(f"Made a course in {folder}. In it, try `autograder verify` and `autograder build`.")
 
 
-def new(
-    name: Annotated[str, typer.Argument(help="The new assignment's name.")],
-    course: CourseOption = None,
-) -> None:
+@click.command()
+@click.argument("name")
+@click.option("--course", type=PATH, metavar="DIR", default=".", help="Default: this folder.")
+def new(name: str, course: Path) -> None:
     """Add a small, working assignment to a course."""
     from ..course.assignment import find_course
     from ..publish.scaffold import add_assignment
 
     # Never the bundled course: work written there would be lost with the installation.
-    folders = add_assignment(find_course(course or Path()), name)
+    folders = add_assignment(find_course(course), name)
     print(f"Wrote {' and '.join(map(os.path.relpath, folders))}.")
     print(f"Edit them, then run `autograder verify --assignment {name}`.")
 
 
+@click.command()
+@course_option
+@assignment_option
+@click.option("--question", metavar="ID", multiple=True, help="Try only this question's mistakes.")
+@click.option("--seeds", type=click.IntRange(1), metavar="N", default=1, help="Try N seeds in all.")
+@trust_option
 def verify(
-    course: CourseOption = None,
-    assignment: AssignmentOption = None,
-    question: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Try only this question's mistakes.")
-    ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Repeat with this many seeds in all.")] = 1,
-    trust: TrustOption = False,
+    course: Path | None, assignment: str | None, question: tuple[str, ...], seeds: int, trust: bool
 ) -> None:
-    """Prove the checks on the solution, the blank, each right style and each known mistake."""
+    """Prove that the checks are fair.
+
+    Grades the solution, the blank, each right style and each known mistake.
+    """
     from ..course.assignment import Assignment, load_assignments
     from ..publish.verify import verify as prove
 
     assignments = load_assignments(course, assignment)
-    for unknown in set(question or ()) - {q.id for each in assignments for q in each.questions}:
+    for unknown in set(question) - {q.id for each in assignments for q in each.questions}:
         raise UserError(f"There is no question `{unknown}`.")
     faulty = False
     for each in assignments:
         for seed in range(each.seed, each.seed + seeds):
             reseeded = Assignment(each.root, each.name, seed=seed % 2**32)
-            found = prove(reseeded, question or (), os.cpu_count() or 1, trust)
+            found = prove(reseeded, question, cores(), trust)
             public = found.mistakes - len(found.missed_publicly)
             outcome = f"{len(found.faults)} faults" if found.faults else "all as they should be"
             summary = (
@@ -63,15 +72,18 @@ def verify(
             )
             print(*found.faults, summary, sep="\n", flush=True)
             faulty |= bool(found.faults)
-    raise typer.Exit(faulty)
+    sys.exit(faulty)
 
 
-def build(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR")] = Path("dist"),
-    course: CourseOption = None,
-    assignment: AssignmentOption = None,
-) -> None:
-    """Refresh the template, and write the handout, Otter's bundle and the solved notebook."""
+@click.command()
+@click.option("-o", "--output", type=PATH, metavar="DIR", default="dist", show_default=True)
+@course_option
+@assignment_option
+def build(output: Path, course: Path | None, assignment: str | None) -> None:
+    """Write the handout, Otter's bundle and the solved notebook.
+
+    Also refreshes the template under assignments/.
+    """
     from ..course.assignment import load_assignments
     from ..publish.build import build as write
 

@@ -1,22 +1,28 @@
 """`autograder check`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from .options import AssignmentOption, CourseOption, TrustOption
+from .options import (
+    PATH,
+    assignment_option,
+    course_option,
+    trust_option,
+)
 
 
-def check(
-    notebook: Annotated[
-        Path, typer.Argument(help="One student's notebook, script, zip or folder.")
-    ],
-    course: CourseOption = None,
-    assignment: AssignmentOption = None,
-    trust: TrustOption = False,
-) -> None:
-    """Run the public checks on a fresh run of a notebook, as its student would."""
+@click.command()
+@click.argument("notebook", type=PATH)
+@course_option
+@assignment_option
+@trust_option
+def check(notebook: Path, course: Path | None, assignment: str | None, trust: bool) -> None:
+    """Run the public checks on one notebook, as its student would.
+
+    NOTEBOOK may also be a script, or one student's zip or folder. Exits with 1 if a check fails.
+    """
     from ..course.assignment import load_assignment
     from ..grading.pool import read_one
     from ..grading.session import open_launcher, prove_private
@@ -38,4 +44,4 @@ def check(
         sandbox = sandbox_for(launcher, work, chosen.rules, chosen.provided_files)
         report = check_fresh(work, sandbox, exercises, chosen.questions, chosen.template)
     print(report)
-    raise typer.Exit(not report.passed_all)
+    sys.exit(not report.passed_all)

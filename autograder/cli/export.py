@@ -1,40 +1,53 @@
 """`autograder export`: write final grades into a file that the LMS imports."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import UserError
-from .review import MovedCourseOption, OutArgument
+from .options import (
+    PATH,
+    moved_course_option,
+)
+
+_LMSS = ("canvas", "moodle", "blackboard", "brightspace")
 
 
-class Lms(StrEnum):
-    CANVAS = "canvas"
-    MOODLE = "moodle"
-    BLACKBOARD = "blackboard"
-    BRIGHTSPACE = "brightspace"
-
-
+@click.command()
+@click.argument("out", type=PATH)
+@click.option("--to", type=click.Choice(_LMSS, case_sensitive=False), required=True)
+@click.option(
+    "--roster",
+    type=PATH,
+    metavar="FILE",
+    required=True,
+    help="The LMS's own export of its gradebook.",
+)
+@click.option(
+    "-o",
+    "--output",
+    "destination",
+    type=PATH,
+    metavar="CSV",
+    required=True,
+    help="The file to write.",
+)
+@click.option("--column", help="The heading of the assignment's column in the roster.")
+@click.option("--allow-unmarked", is_flag=True, help="Export what is marked so far.")
+@moved_course_option
 def export(
-    out: OutArgument,
-    to: Annotated[Lms, typer.Option(case_sensitive=False, help="The LMS.")],
-    roster: Annotated[
-        Path, typer.Option(metavar="FILE", help="The LMS's own export of its gradebook.")
-    ],
-    destination: Annotated[
-        Path, typer.Option("--output", "-o", metavar="CSV", help="The file to write.")
-    ],
-    column: Annotated[
-        str | None, typer.Option(help="The heading of the assignment's column in the roster.")
-    ] = None,
-    allow_unmarked: Annotated[
-        bool, typer.Option("--allow-unmarked", help="Export what is marked so far.")
-    ] = False,
-    course: MovedCourseOption = None,
+    out: Path,
+    to: str,
+    roster: Path,
+    destination: Path,
+    column: str | None,
+    allow_unmarked: bool,
+    course: Path | None,
 ) -> None:
-    """Write the final grades as a file for the LMS to import."""
+    """Write the final grades as a file for the LMS to import.
+
+    OUT is the folder that `autograder grade` wrote.
+    """
     from ..gradebook.concerns import Kind, describe
     from ..gradebook.export import write_upload
     from ..gradebook.release import final_grades, penalties
@@ -51,7 +64,7 @@ def export(
         people = read_roster(roster)
         before, now = publish(book), standing(book, people)
         upload = write_upload(
-            to.value,
+            to,
             roster,
             final_grades(now, allow_unmarked=allow_unmarked),
             title=now.setup.title,
@@ -63,13 +76,13 @@ def export(
         if penalties(before) != penalties(now):  # Moodle's worksheet says when work came in
             book.keep_roster(people)
             publish(book)
-            typer.echo(f"This roster changed some late penalties, so {out} is updated to agree.")
-    typer.echo(
+            click.echo(f"This roster changed some late penalties, so {out} is updated to agree.")
+    click.echo(
         f"Wrote {destination}, column {upload.column!r}: "
         f"{upload.written} given a grade, {upload.kept} left as they were."
     )
     for note in upload.notes:
-        typer.echo(f"  {note}")
+        click.echo(f"  {note}")
     for kind, some in now.concerns.items():
         if kind is not Kind.INTAKE:
-            typer.echo(f"  {describe(some)}")
+            click.echo(f"  {describe(some)}")

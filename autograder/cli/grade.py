@@ -1,16 +1,22 @@
 """`autograder grade`: grade what has changed, and write the outputs."""
 
-import os
+import sys
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from .options import AssignmentOption, CourseOption, TrustOption
+from .options import (
+    PATH,
+    assignment_option,
+    cores,
+    course_option,
+    trust_option,
+)
 
 if TYPE_CHECKING:
     from ..gradebook.standing import Standing
@@ -19,28 +25,44 @@ _INTERRUPTED = 130  # the shell's status for Ctrl-C
 _REDRAW_SECONDS = 0.2
 
 
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.option(
+    "-o",
+    "--output",
+    "out",
+    type=PATH,
+    metavar="OUT",
+    required=True,
+    help="The folder for the results.",
+)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once; one per core."
+)
+@click.option(
+    "--roster",
+    type=PATH,
+    metavar="FILE",
+    help="The LMS's gradebook export, or a list. It is remembered.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@trust_option
+@course_option
+@assignment_option
 def grade(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Notebooks, folders, or an LMS's download."),
-    ],
-    out: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="The folder for the results.")
-    ],
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, help="How many at once; one per core.")
-    ] = None,
-    roster: Annotated[
-        Path | None, typer.Option(help="The LMS's gradebook export, or a list. It is remembered.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
-    ] = None,
-    trust: TrustOption = False,
-    course: CourseOption = None,
-    assignment: AssignmentOption = None,
+    paths: tuple[Path, ...],
+    out: Path,
+    jobs: int | None,
+    roster: Path | None,
+    scheduler: str | None,
+    trust: bool,
+    course: Path | None,
+    assignment: str | None,
 ) -> None:
-    """Grade submissions into OUT. Run it again at any time: it does only what has changed."""
+    """Grade notebooks, folders or an LMS's download.
+
+    Run it again at any time: it does only what has changed.
+    """
     from ..course.assignment import load_assignment
     from ..gradebook.concerns import Kind
     from ..gradebook.locks import locked
@@ -60,7 +82,7 @@ def grade(
     submissions = discover(paths, chosen.limits, exclude=ours, assignment=chosen.name)
 
     def waiting() -> None:
-        typer.echo(f"Waiting for another run on {out} to end.", err=True)
+        click.echo(f"Waiting for another run on {out} to end.", err=True)
 
     done, interrupted = 0, False
     with Gradebook(out, create=True) as book, locked(out / ".grade.lock", waiting):
@@ -78,7 +100,7 @@ def grade(
                 results = grade_batch(
                     chosen,
                     needed,
-                    jobs=jobs or _cores(),
+                    jobs=jobs or cores(),
                     trust=trust,
                     secrets=[*paths, out],
                     scheduler=scheduler,
@@ -95,17 +117,13 @@ def grade(
             now = publish(book)
 
     if interrupted:
-        typer.echo("Stopped. What was graded is kept; the same command goes on from there.")
+        click.echo("Stopped. What was graded is kept; the same command goes on from there.")
     _summarise(now, done, len(submissions) - len(needed))
-    typer.echo(f"Report: {out / REPORT}")
+    click.echo(f"Report: {out / REPORT}")
     if interrupted:
-        raise typer.Exit(_INTERRUPTED)
+        sys.exit(_INTERRUPTED)
     if now.concerns.keys() & {Kind.GRADER_ERROR, Kind.STALE}:
-        raise typer.Exit(1)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        sys.exit(1)
 
 
 def _progress(count: int) -> Generator[None, None, None]:
@@ -135,6 +153,6 @@ def _summarise(now: "Standing", done: int, unchanged: int) -> None:
 
     counts = Counter("out of date" if row.stale else row.status for row in now.rows)
     statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-    typer.echo(f"{now.setup.title}: {statuses} ({done} done now, {unchanged} unchanged).")
+    click.echo(f"{now.setup.title}: {statuses} ({done} done now, {unchanged} unchanged).")
     for some in now.concerns.values():
-        typer.echo(f"  {describe(some)}")
+        click.echo(f"  {describe(some)}")

@@ -1,24 +1,31 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-CourseOption = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="The course. Default: this folder if it has otter_config.json, else the bundled one.",
-    ),
-]
-AssignmentOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Which assignment, if the course has several.")
-]
-TrustOption = Annotated[
-    bool,
-    typer.Option(
-        "--trust-submissions",
-        help="Run the code without a sandbox. It can then read and change all that you can.",
-    ),
-]
+PATH = click.Path(path_type=Path)
+
+course_option = click.option(
+    "--course",
+    type=PATH,
+    metavar="DIR",
+    help="The course. Default: this folder if it has otter_config.json, else the bundled one.",
+)
+moved_course_option = click.option(
+    "--course", type=PATH, metavar="DIR", help="The course, if it has moved since grading."
+)
+assignment_option = click.option(
+    "--assignment", metavar="NAME", help="Which assignment, if the course has several."
+)
+trust_option = click.option(
+    "--trust-submissions",
+    "trust",
+    is_flag=True,
+    help="Run the code without a sandbox. It can then read and change all that you can.",
+)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,27 +1,27 @@
 """`autograder review`: serve the marking page to this machine alone."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-OutArgument = Annotated[
-    Path, typer.Argument(metavar="OUT", help="The folder that `autograder grade` wrote.")
-]
-MovedCourseOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The course, if it has moved since grading.")
-]
+from .options import (
+    PATH,
+    moved_course_option,
+)
 
 
-def review(
-    out: OutArgument,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 0,
-    marker: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who is marking. Default: your login.")
-    ] = None,
-    course: MovedCourseOption = None,
-) -> None:
-    """Mark written answers, read each student's code and results, and override grades."""
+@click.command()
+@click.argument("out", type=PATH)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", default=0, help="Default: a free one."
+)
+@click.option("--marker", metavar="NAME", help="Who is marking. Default: your login.")
+@moved_course_option
+def review(out: Path, port: int, marker: str | None, course: Path | None) -> None:
+    """Mark written answers and override grades, in a browser.
+
+    OUT is the folder that `autograder grade` wrote.
+    """
     import getpass
     import logging
     import secrets
@@ -39,15 +39,15 @@ def review(
         book.adopt(assignment)
         for kind, some in publish(book).concerns.items():
             if kind is kind.STALE:
-                typer.echo(f"{describe(some)}. {kind.advice}", err=True)
+                click.echo(f"{describe(some)}. {kind.advice}", err=True)
     token = secrets.token_urlsafe(24)
     template = frozenset(cell.source.strip() for cell in assignment.template)
     app = create_app(out.resolve(), token, marker or getpass.getuser(), template)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # each request's line holds the token
     warm_up()
     server = make_server("127.0.0.1", port, app, threaded=True)
-    typer.echo(f"Open http://127.0.0.1:{server.port}/{token}/")
-    typer.echo("Every change is saved as you make it. Ctrl-C stops the server.")
+    click.echo(f"Open http://127.0.0.1:{server.port}/{token}/")
+    click.echo("Every change is saved as you make it. Ctrl-C stops the server.")
     # While one connection stays open, SQLite does not fold its log away after every request.
     with Gradebook(out):
         server.serve_forever()

@@ -14,14 +14,13 @@ from ..errors import UserError
 from ..names import excerpt, reached, statements_of
 from ..percent import split_percent
 from ..work import Cell
-from .model import Question, RubricItem
+from .model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS, Question, RubricItem
 
 FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
 _HEADING = re.compile(r"#+ +(.+)")
 _RUBRIC_ITEM = re.compile(r"^- \((\d+(?:\.\d+)?)\) +(.+(?:\n +\S.*)*)\n?", re.MULTILINE)
 _FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))$", re.MULTILINE)
-# Outputs have columns of these names beside those of the questions.
-_RESERVED_IDS = {"student", "status", "total", "name", "cause", "penalty", "final"}
+_RESERVED_IDS = {*COLUMNS_BEFORE, *SCORE_COLUMNS, *COLUMNS_AFTER}
 
 
 class Tags(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,6 +4,11 @@ from msgspec import Struct
 
 from ..limits import Limits
 
+# The columns that grades.csv has around those of the questions, so no question may be called that.
+COLUMNS_BEFORE = ("student", "name", "status")
+SCORE_COLUMNS = ("raw", "total", "maximum", "penalty", "final")
+COLUMNS_AFTER = ("unmarked", "lateness", "group", "cause", "attention", "feedback")
+
 
 class RubricItem(Struct, frozen=True):
     points: float

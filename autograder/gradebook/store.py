@@ -21,7 +21,6 @@ from ..results import Result, Status
 from ..work import Work
 from .locks import locked
 from .records import Entry, Mark, Setup, Summary, stamp
-from .table import COLUMNS
 
 FILE = "gradebook.sqlite"
 FORMAT = 1
@@ -142,8 +141,6 @@ class Gradebook:
             raise UserError(
                 f"The policy drops {', '.join(unknown)}, but the questions are {', '.join(ids)}."
             )
-        if taken := sorted(COLUMNS.intersection(ids)):
-            raise UserError(f"Rename the question {taken[0]!r}: grades.csv has such a column.")
         shape = [(q.id, q.names, q.written or q.points) for q in a.questions]
         root, fingerprint = str(a.root.resolve()), stamp(a.fingerprint, shape)
         setup = Setup(root, a.name, a.title, a.questions, a.scale, a.policy, fingerprint)

@@ -5,15 +5,11 @@ import io
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ..course.model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS
 from ..results import DIGITS
 from .records import Setup
 from .rows import Row
 from .spreadsheet import as_text
-
-_BEFORE = ("student", "name", "status")
-_SCORES = ("raw", "total", "maximum", "penalty", "final")
-_AFTER = ("unmarked", "lateness", "group", "cause", "attention", "feedback")
-COLUMNS = frozenset(_BEFORE + _SCORES + _AFTER)
 
 
 @lru_cache(maxsize=4096)
@@ -25,7 +21,7 @@ def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
     ids = [question.id for question in setup.questions]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*_BEFORE, *ids, *_SCORES, *_AFTER])
+    writer.writerow([*COLUMNS_BEFORE, *ids, *SCORE_COLUMNS, *COLUMNS_AFTER])
     for row in rows:
         source = row.entry.submission.student if row.entry else row.student
         group = source if source != row.student else ""
@@ -35,7 +31,7 @@ def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
             [
                 *map(as_text, (row.student, row.name, row.status)),
                 *map(figure, map(row.scores.get, ids)),
-                *(figure(getattr(row, column)) for column in _SCORES),
+                *(figure(getattr(row, column)) for column in SCORE_COLUMNS),
                 *map(as_text, after),
             ]
         )

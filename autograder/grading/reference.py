@@ -31,7 +31,7 @@ class Reference:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.script = cache(self._script)
-        self._recorded = cache(self._record)
+        self._recorded = cache(self._record_steadily)
         self._lock = threading.RLock()  # a namespace holds one check's objects at a time
         self._code = compile(assignment.master.code, assignment.master.path, "exec")
         self._pair = self.link(), self.link()
@@ -85,6 +85,14 @@ class Reference:
     def _script(self, case: Case) -> Script | None:
         with self._quietly():
             return Script.of(case, *self._recorded(case))
+
+    def _record_steadily(self, case: Case) -> tuple[Recorder, Recording]:
+        """One slow moment here would loosen a timed check for the whole batch."""
+        first = self._record(case)
+        if not first[1].clock:
+            return first
+        takes = [first, self._record(case), self._record(case)]
+        return min(takes, key=lambda take: take[1].clock[-1] - take[1].clock[0])
 
     def _record(self, case: Case) -> tuple[Recorder, Recording]:
         """Run a case with the reference on both sides."""
