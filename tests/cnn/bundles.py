@@ -126,6 +126,7 @@ def expect_noise(reference, bundle, names=DEFAULT_NAMES):
         # The standard error is 1.12 · NOISE / sqrt(n). This is over six of them: below 1e-8.
         within = 7 * NOISE / np.sqrt(pixels.sum())
         expect_near(level, NOISE, within, f"the standard deviation of the noise on {where}")
+    expect(images.min() == 0 and images.max() == 1, "The clipping is narrower than [0, 1].")
     raised = (noise > 0) | (images == 1)
     # Two of 320 images have the same 64 signs with a chance of 3e-15.
     expect(len({x.tobytes() for x in raised}) == len(raised), "Several images share their noise.")

@@ -84,7 +84,7 @@ def test_other_padding(student, reference, rng):
     """Other amounts of padding are cropped from all four sides."""
     expect_images(student, reference, rng.normal(size=(16, 12)), (2, 2, 2, 3), 3, 2, pad=1)
     expect_images(student, reference, rng.normal(size=(56, 4)), (1, 1, 3, 2), 2, 2, pad=3)
-    expect_images(student, reference, rng.normal(size=(2, 49)), (1, 1, 1, 2), 7, 7, pad=3)
+    expect_images(student, reference, rng.normal(size=(1, 98)), (1, 2, 1, 1), 7, 7, pad=3)
 
 
 @pytest.mark.hidden

@@ -94,7 +94,7 @@ def test_other_padding(student, reference, rng):
     x = rng.normal(size=(2, 2, 2, 3))
     expect_rows(student, reference, x, 3, 2, pad=1)
     expect_rows(student, reference, x[:1].copy(), 2, 2, pad=3)
-    expect_rows(student, reference, rng.normal(size=(1, 1, 1, 2)), 7, 7, pad=3)
+    expect_rows(student, reference, rng.normal(size=(1, 2, 1, 1)), 7, 7, pad=3)
     expect_unchanged(student, x)
 
 

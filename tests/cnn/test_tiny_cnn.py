@@ -114,7 +114,7 @@ def test_other_predictions(student, rng):
 @pytest.mark.share(12)
 def test_other_accuracies(student, rng):
     """`evaluate` is right for other batches and labels."""
-    model, x, classes = clear_cases(student, rng, rng.permutation([0, 1, 2]))
+    model, x, classes = clear_cases(student, rng, [2, 1, 0])
     expect_accuracy(model, x, classes, wrong=1)
     expect_accuracy(model, x[:1], classes[:1], wrong=0)
 
