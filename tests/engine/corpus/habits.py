@@ -1,5 +1,7 @@
 """What honest notebooks hold beside their answers. None of it may cost more than it must."""
 
+from tests.engine.sandbox.courses import code
+
 from .entry import (
     FIRST_SCRATCH,
     PARTIAL,
@@ -40,6 +42,12 @@ def backward(self, d_output):
     return d_output
 
 ReLU.backward = backward
+"""
+SET_TRACE = """
+def softmax(logits, right=softmax):
+    from IPython.core.debugger import set_trace
+    set_trace()
+    return right(logits)
 """
 COLAB = """
 from google.colab import drive, files
@@ -89,6 +97,14 @@ ENTRIES = [
     Entry(
         "debugs",
         edited("def softmax(", lambda s: s.replace("    return", "    breakpoint()\n    return")),
+    ),
+    Entry("debugs-with-ipython", after_answers(SET_TRACE)),
+    Entry(
+        "writes-its-helper",
+        [
+            *on_top("%%writefile mine.py\nimport numpy as np", "class Flatten"),
+            *code("%run mine.py"),
+        ],
     ),
     Entry("closes-output", before_answers("import sys\nsys.stdout.close()\nprint('still here')")),
     Entry("right-after-wrong", before_answers("def softmax(logits):\n    return logits")),

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.checks.suite import Attempt
+from autograder.grading.reference import Reference
 from autograder.grading.session import open_grader
 from autograder.limits import MB
 from autograder.reports.markup import problems_html, question_html
@@ -29,8 +30,6 @@ def grader(cnn):
 
 @pytest.fixture(scope="module")
 def reference(cnn):
-    from autograder.grading.reference import Reference
-
     return Reference(cnn).link()
 
 
@@ -66,7 +65,7 @@ def test_any_replies_to_checks_give_a_result(grader, reference, data, lies, peri
     assert question_text(stored, "").startswith(result.id)
 
 
-@quick(30)
+@quick(20)
 @given(st.lists(replies.notices | replies.forged, min_size=1, max_size=3))
 def test_any_messages_from_a_cell_give_a_grade(grader, messages):
     cells = code(FORGERY, f"for message in {messages!r}: forge(message)", "os._exit(0)")

@@ -1,21 +1,24 @@
 """Each level of protection grades rightly, says what it is, and refuses when it cannot protect."""
 
+import json
 import secrets
 import shlex
 from pathlib import Path
 
 import pytest
 
+from autograder.course.config import FILENAME, PLUGIN
 from tests.engine.doors import grades, run, save
 from tests.engine.sandbox.courses import RIGHT, code, results, small_course
-from tests.engine.sandbox.levels import CONFINING, CONTAINER, NEITHER, ROOT_WITH_LANDLOCK
+from tests.engine.sandbox.levels import CONFINING, CONTAINER, NEITHER, ROOT_WITH_LANDLOCK, USER
 
 # None of these is loaded before a sandbox is confined, and some need shared libraries.
 LATE_IMPORTS = """
-import decimal, fractions, sqlite3, statistics, xml.dom.minidom
+import decimal, fractions, os, sqlite3, statistics, xml.dom.minidom
 import numpy.polynomial.chebyshev, numpy.testing, yaml
 from concurrent.futures import ThreadPoolExecutor
 print("é".encode("cp1252"), ThreadPoolExecutor(2).submit(statistics.mean, [1, 3]).result())
+print(os.getcwd())
 """
 HANGS = "def find_spikes(readings, limit):\n    while True: pass"
 TOTALS = {"imports-late": "8", "helper": "8", "hangs": "4", "crashes-first": "8"}
@@ -49,7 +52,9 @@ def expect_graded(account, protections):
     graded = results(account.out)
     assert {result.protections for result in graded.values()} == {protections}
     assert graded["imports-late"].problems == ()
-    assert graded["imports-late"].output.startswith("b'\\xe9' 2\n")
+    computed, scratch, *_ = graded["imports-late"].output.splitlines()
+    assert computed == "b'\\xe9' 2"
+    assert not Path(scratch).exists()
     assert list(account.tmp.iterdir()) == []
 
 
@@ -110,6 +115,21 @@ def test_with_landlock_open_modes_do_not_matter(machine):
         (account.home / secret).chmod(0o755)
     account.grade()
     assert totals(account) == {"one": "8"}
+
+
+def test_with_landlock_a_forbidden_package_cannot_even_be_read(machine):
+    account = machine.account(USER)
+    reads = "print(len(open(os.path.dirname(numpy.__path__[0]) + '/yaml/loader.py').read()) > 0)"
+    hand_in_one(account, f"import os, numpy\n{reads}")
+    account.grade()
+    assert results(account.out)["one"].output == "True\n"
+    config = account.home / "course" / FILENAME
+    settings = json.loads(config.read_bytes())
+    settings["plugins"][0][PLUGIN]["assignments"] = {"smooth": {"forbidden_imports": ["yaml"]}}
+    config.write_text(json.dumps(settings))
+    account.grade()
+    (problem,) = results(account.out)["one"].problems
+    assert problem.message.startswith("PermissionError")
 
 
 def test_without_landlock_a_private_temporary_folder_costs_nothing(machine):

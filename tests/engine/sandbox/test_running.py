@@ -16,7 +16,7 @@ from tests.engine.sandbox.courses import RIGHT, code, results, small_course
 from tests.engine.sandbox.levels import CONFINING, CONTAINER, USER
 
 PATIENCE = 30  # seconds; only a failing test waits this long
-# It says where it is, then stays inside C, where no Python handler or thread can run.
+# It leaves a sign, then stays inside C, where no Python handler or thread can run.
 STAYS = """
 import ctypes, os
 with open(f"running-{os.getpid()}", "w") as file: pass
@@ -37,6 +37,12 @@ def is_alive(process):
     return False
 
 
+def stays(process):
+    with suppress(psutil.Error):
+        return Path(process.cwd(), f"running-{process.pid}").exists()
+    return False
+
+
 @contextmanager
 def grading(account, count, *options, **more):
     """Yields the grader, its sandboxes and all its descendants, once `count` notebooks run."""
@@ -44,19 +50,17 @@ def grading(account, count, *options, **more):
     for number in range(count):
         save(account.submissions / f"stays-{number}.ipynb", code(STAYS))
 
-    def running():
-        names = [name for _, _, files in os.walk(account.tmp) for name in files]
-        return [int(name.partition("-")[2]) for name in names if name.startswith("running-")]
-
     with account.start_grading("--jobs", count, *options, **more) as grader:
         family = []
-        try:
-            until(lambda: len(running()) == count or grader.poll() is not None)
+
+        def sandboxes():
             assert grader.poll() is None, grader.stdout.read()
-            family = psutil.Process(grader.pid).children(recursive=True)
-            sandboxes = [process for process in family if process.pid in running()]
-            assert len(sandboxes) == count
-            yield grader, sandboxes, family
+            family[:] = psutil.Process(grader.pid).children(recursive=True)
+            return list(filter(stays, family))
+
+        try:
+            assert until(lambda: len(sandboxes()) == count)
+            yield grader, sandboxes(), family
         finally:
             grader.kill()
             for process in filter(is_alive, family):
@@ -72,13 +76,14 @@ def grading(account, count, *options, **more):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
 def test_nothing_outlives_a_stopped_run(machine, level, options, stop):
     account = machine.account(level)
-    with grading(account, 2, *options) as (grader, _, family):
+    with grading(account, 2, *options) as (grader, sandboxes, family):
+        folders = [Path(sandbox.cwd()) for sandbox in sandboxes]
         # A terminal sends Ctrl-C to the whole group, which this grader leads; `kill` to it alone.
         (os.killpg if stop == signal.SIGINT else os.kill)(grader.pid, stop)
         assert grader.wait(PATIENCE) == (130 if stop == signal.SIGINT else -stop)
         assert until(lambda: not any(map(is_alive, family)))
     if stop == signal.SIGINT or not options:  # on trust there is no server to sweep up
-        assert list(account.tmp.iterdir()) == []
+        assert [*filter(Path.exists, folders), *account.tmp.iterdir()] == []
     if stop == signal.SIGINT:
         assert {row["total"] for row in grades(account.out).values()} <= {""}
 
