@@ -31,8 +31,8 @@ def exercises() -> list[Exercise]:
 
 
 def notebooks() -> list[Path]:
-    """Those beside the self-check, the most recently saved first."""
-    return sorted(HANDOUT.glob("*.ipynb"), key=lambda path: -path.stat().st_mtime)
+    """Those beside the self-check, the latest saved first. Dot files are editors' own copies."""
+    return sorted(HANDOUT.glob("[!.]*.ipynb"), key=lambda path: -path.stat().st_mtime)
 
 
 def read_work(path: Path) -> Work:

@@ -9,6 +9,8 @@ import pytest
 from otter.run import main as otter_run
 
 from autograder.grading.reference import Reference
+from autograder.otter_plugin import _test_file
+from autograder.results import QuestionResult
 from autograder.work import Cell
 from examples.synthetic import filled
 from tests.engine.deploy.outputs import always_visible, partly_right, scores
@@ -87,6 +89,12 @@ def test_all_passed_never_stands_alone(both):
     after = [lines[n + 1] for n, line in enumerate(lines) if "All test cases passed" in line]
     assert len(after) == 18
     assert sum("Hidden checks count too" in line for line in after) >= 17
+
+
+def test_a_question_that_was_never_reached_does_not_pass():
+    file = _test_file(QuestionResult("late", 5, None, ()))
+    assert (file.score, file.possible) == (0, 5)
+    assert "The run ended before this question" in file.summary(public_only=True)
 
 
 def graded_both_ways(course, cells, tmp_path):

@@ -63,6 +63,7 @@ def test_a_pass_says_that_hidden_checks_remain(kernel):
 
 def test_a_flipped_kernel_is_pictured_and_named(cnn, kernel):
     kernel.run(answer(cnn, "class Conv2D", mistakes(cnn)["conv2d/flipped-kernel"]))
+    kernel.run("def col2im(*args):\n    raise NotImplementedError")  # `forward` never calls it
     text = kernel.run('grader.check("conv2d")')
     assert "Conv2D(1, 1, 2).forward(x)" in text
     assert "weights = [[[[6.0, 1.0], [4.0, 4.0]]]]" in text
