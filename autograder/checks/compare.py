@@ -167,7 +167,7 @@ def _kind(value: object) -> str:
 def _plain(value: object, depth: int = 8) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist() if 0 < value.size <= 1000 or value.shape == (0,) else value
-    if isinstance(value, list | tuple) and depth:
+    if isinstance(value, list | tuple) and depth and len(value) <= 100_000:
         return [_plain(item, depth - 1) for item in value]
     return value
 

@@ -127,6 +127,12 @@ class _Finder:
             for name, unit in units.items()
             if len(units) <= FEW
         }
+        if len(units) > FEW:  # among many students' work, only an LMS's download is a class
+            for name, unit in list(units.items()):
+                inside = self.flat(self.unzipped(unit))
+                if len({submission.student for submission in inside if submission.lms}) > 1:
+                    attempts += inside
+                    del units[name]
         for name, inside in nested.items():
             if all(nested.values()) or len({submission.student for submission in inside}) > 1:
                 attempts += inside

@@ -18,6 +18,7 @@ from . import wire
 from .aftermath import Aftermath
 from .habitat import Inert
 from .host import clipped, report
+from .replacements import Replacements
 
 MAX_PROBLEMS = 50
 # These only measure or silence the cell under them, whose statements must run one by one.
@@ -41,7 +42,6 @@ class Notebook:
         self._folder = os.getcwd() + os.sep
         self._module = sys.modules["__main__"] = ModuleType("__main__")
         self._flags = 0
-        self._reference: dict[str, Any] = {"__name__": "__main__"}
         self.namespace = vars(self._module)
         self.namespace["get_ipython"] = self._shell
         self.statements: list[Statement] = []
@@ -56,8 +56,8 @@ class Notebook:
         boot = self._boot
         parsed = {number: list(self._parse(number, text)) for number, text in boot.cells.items()}
         self.statements = [statement for cell in parsed.values() for statement in cell]
-        exec(boot.replacements, self._reference)
-        self._replace(self.namespace)
+        replacements = Replacements(boot, self.namespace)
+        replacements.put_into(self.namespace)
         for number, statements in parsed.items():
             seeded = False
             for index, statement in enumerate(statements):
@@ -67,19 +67,11 @@ class Notebook:
                         seeded = True
                     self._send(wire.Starting(number, index, statement.node.lineno))
                     self._execute(number, statement.node)
-                    self._replace(self.namespace)
+                    replacements.put_into(self.namespace)
         for name in boot.files:
             if module := sys.modules.get(name.removesuffix(".py").replace("/", ".")):
-                self._replace(vars(module))
+                replacements.put_into(vars(module))
                 self.statements += self._parse_helper(name)
-
-    def _replace(self, namespace: dict[str, Any]) -> None:
-        """Put the reference's definitions in; they in turn call the student's other answers."""
-        for name in self._boot.names if self._boot.replaced else ():
-            if name in self._boot.replaced:
-                namespace[name] = self._reference[name]
-            elif name in self.namespace:
-                self._reference[name] = self.namespace[name]
 
     def _parse(self, number: int, text: str) -> Iterator[Statement]:
         if (number, -1) in self._boot.skip:

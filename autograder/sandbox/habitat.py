@@ -6,15 +6,21 @@ import os
 import random
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import numpy.random
 
+from ..limits import MB
+
 # Importing any of these is harmless, and using them does nothing.
-_INERT = ("otter", "google.colab", "google.colab.drive", "google.colab.files", "pdb", "ipdb")
+_INERT = (
+    *("otter", "google.colab", "google.colab.drive", "google.colab.files"),
+    *("pdb", "ipdb", "IPython.core.debugger"),
+)
+_JUNK = {"f": np.nan, "c": np.nan, "i": 77, "u": 77, "b": True}  # by kind of dtype
 
 
 def nothing(*args: object, **kwargs: object) -> None:
@@ -33,6 +39,9 @@ class Inert(ModuleType):
 
     def __call__(self, *args: object, **kwargs: object) -> "Inert":
         return self
+
+    def __mro_entries__(self, bases: object) -> tuple[()]:
+        return ()
 
 
 class Output(io.TextIOBase):
@@ -64,6 +73,18 @@ class Output(io.TextIOBase):
         return "".join(self._kept).encode(errors="replace").decode()
 
 
+def _with_junk(allocate: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
+    """Code that reads memory it never wrote must fail the same way on every run."""
+
+    def filled(*args: object, **kwargs: object) -> np.ndarray:
+        array = allocate(*args, **kwargs)
+        if array.dtype.kind in _JUNK and array.nbytes <= 16 * MB:  # larger ones are fresh zeros
+            np.ndarray.fill(array, _JUNK[array.dtype.kind])
+        return array
+
+    return filled
+
+
 def furnish(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> None:
     sys.stdout = sys.stderr = output
     sys.stdin = io.StringIO()
@@ -71,6 +92,7 @@ def furnish(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> 
     warnings.simplefilter("ignore")
     vars(builtins).update(print=output.print, breakpoint=nothing, display=nothing, help=nothing)
     vars(builtins).update(input=lambda prompt="": "", exit=sys.exit, quit=sys.exit)
+    vars(np).update(empty=_with_junk(np.empty), empty_like=_with_junk(np.empty_like))
     inert = Inert("inert")
     sys.modules.update(dict.fromkeys([*_INERT, *stubs], inert))
     sys.modules.setdefault("google", inert)

@@ -4,10 +4,11 @@ Decoding builds numbers, strings, containers, numeric arrays and inert handles. 
 unpickles or evaluates, and it allocates in proportion to the bytes that it is given.
 """
 
-import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
+from itertools import accumulate
+from operator import mul
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -21,7 +22,7 @@ FRAME = struct.Struct("<I")  # each message is preceded by its length
 NAMESPACE = 0  # the handle of the notebook's globals
 MAX_DEPTH = 32  # of nested containers; also what stops a list that holds itself
 MAX_OUTLINE = 2**19  # bytes of one value besides its arrays' data: 58,000 floats in lists
-MAX_HOLLOW = 10_000  # rows of an empty array, which cost the sender nothing and the reader much
+MAX_ROWS = 100_000  # as nested lists; rows cost the sender little, and can cost the reader much
 _MAX_NOTICE = 8192  # bytes of a reply that holds only messages and places
 _MAX_PARTS = 10_000
 _FEW = Meta(max_length=_MAX_PARTS)
@@ -181,7 +182,7 @@ class Packer:
     def _array(self, array: np.ndarray) -> Ext:
         code = _CODES[array.dtype]
         if not self._exact:
-            if _is_hollow(array.shape):
+            if _has_too_many_rows(array.shape):
                 raise TooLarge
             self.buffers.append(array.tobytes())
             return Ext(_ARRAY, encode((code, array.shape)))
@@ -219,8 +220,8 @@ def pack_result(
     return Packed(outline, packer.buffers, changed)
 
 
-def _is_hollow(shape: Sequence[int]) -> bool:
-    return 0 in shape and math.prod(filter(None, shape)) > MAX_HOLLOW
+def _has_too_many_rows(shape: Sequence[int]) -> bool:
+    return sum(accumulate(shape[:-1], mul)) > MAX_ROWS or max(shape, default=0) >= 2**31
 
 
 def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Request:
@@ -249,8 +250,8 @@ def _in_reply(code: int, data: memoryview) -> object:
     resolve, buffers = _context.get()
     if code == _ARRAY:
         dtype, shape = _results(data)
-        if (buffer := next(buffers, None)) is None or _is_hollow(shape):
-            raise ValueError("an array without data")
+        if (buffer := next(buffers, None)) is None or _has_too_many_rows(shape):
+            raise ValueError("an array without data, or with too many rows")
         array = np.frombuffer(buffer, _DTYPES[dtype]).reshape(shape)
         array.flags.writeable = False
         return array

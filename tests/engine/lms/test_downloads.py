@@ -215,3 +215,11 @@ def test_gradescope_groups_times_and_gaps(tmp_path):
 )
 def test_dates(text, when):
     assert read_date(text) == when
+
+
+def test_a_download_among_many_loose_notebooks_is_still_a_class(tmp_path):
+    files = {f"late{n}.ipynb": FULL for n in range(8)}
+    files["download.zip"] = zipped(entries("canvas", {1: FULL, 2: FULL}))
+    students = intake(write(tmp_path, files)).keys()
+    assert len(students) == 10
+    assert "download" not in students
