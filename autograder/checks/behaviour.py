@@ -38,13 +38,17 @@ def expect_unchanged(student: StandIn, argument: np.ndarray) -> None:
 def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> tuple[Any, Any]:
     """`mine(*args)` may take `ratio` times the CPU time of `model(*args)`. Returns both results.
 
-    Array arguments are rolled between tries, and the results are those of the try that was fast
-    enough, so neither a remembered answer nor a quick wrong one passes.
+    The values in array arguments are shuffled between tries, and the results are those of the try
+    that was fast enough, so neither a remembered answer nor a quick wrong one passes.
     """
-    tries = [
-        [np.roll(a, 37 * n) if n and isinstance(a, np.ndarray) else a for a in args]
-        for n in range(TRIES)
-    ]
+    rng = np.random.default_rng(mine._conversation.seed)
+
+    def shuffled(value: object) -> object:
+        if not isinstance(value, np.ndarray):
+            return value
+        return rng.permutation(value.ravel()).reshape(value.shape)
+
+    tries = [list(args), *(list(map(shuffled, args)) for _ in range(TRIES - 1))]
     models = [_timed(model, arguments) for arguments in tries]
     unit = max(min(seconds for _, seconds in models), 1e-6)
     taken = []

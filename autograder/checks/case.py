@@ -57,13 +57,15 @@ class Case:
     seed: np.random.SeedSequence
 
     def run(self, student: Link, reference: Link) -> Verdict:
-        mine = Conversation(student)
+        mine = Conversation(student, self.seed)
         arguments = dict(self.arguments)
         for name in self.check.supplied:
             if name == "rng":
                 arguments[name] = np.random.default_rng(self.seed)
             else:
-                arguments[name] = (mine if name == "student" else Conversation(reference)).namespace
+                arguments[name] = (
+                    mine if name == "student" else Conversation(reference, self.seed)
+                ).namespace
         try:
             with np.errstate(all="ignore"):
                 self.check.function(**arguments)

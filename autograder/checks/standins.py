@@ -4,6 +4,8 @@ import math
 import re
 from typing import Any
 
+from numpy.random import SeedSequence
+
 from ..results import Outcome
 from ..sandbox import wire
 from ..sandbox.link import Link, Stopped, garbled, over_limit
@@ -16,9 +18,10 @@ _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 class Conversation:
     """All that one case of a check says to one namespace."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, seed: SeedSequence) -> None:
         link.begin()
         self.link = link
+        self.seed = seed  # the case's, which a sandbox cannot know if the case is hidden
         self.steps: list[Step] = []
         self.changed: list[tuple[object, Step]] = []  # arguments, and the calls that changed them
         self.in_time = False  # whether a timed call kept to its budget

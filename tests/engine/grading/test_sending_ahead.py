@@ -72,3 +72,19 @@ def test_verdicts_are_those_of_a_run_step_by_step(cnn):
             assert first == second, variant.where
             compared += len(first)
     assert compared > 1000
+
+
+def test_hidden_inputs_follow_the_seed_but_not_from_the_seed_alone(course):
+    """A student's code is seeded with it, and so can read it."""
+
+    def inputs():
+        cases = Reference(course.load()).exercises[1].cases
+        return {case.check.hidden: case.seed.entropy for case in cases}
+
+    first = inputs()
+    assert inputs() == first
+    course.configure(seed=1)
+    second = inputs()
+    course.edit(course.checks / "test_spikes.py", "long, noisy", "noisy")
+    assert len({each[True] for each in (first, second, inputs())}) == 3
+    assert len({each[False] for each in (first, second, inputs())}) == 1

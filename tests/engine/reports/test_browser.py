@@ -1,25 +1,19 @@
 """The marking page and the report, in real Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from autograder.results import Hint, Result, Status
+from tests.engine.chromium import chromium
 from tests.engine.gradebook.classroom import result
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-QUIET = "--disable-background-networking --disable-component-update --disable-sync"
-QUIET += " --no-first-run --disable-quic"
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
-expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET.split())
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
