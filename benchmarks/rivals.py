@@ -78,11 +78,12 @@ def nbgrader_seconds(notebooks: Sequence[Path], nbgrader: Path, folder: Path) ->
     tags |= {"locked": True, "solution": False, "task": False}
     test = nbformat.v4.new_code_cell(_TRIVIAL, metadata={"nbgrader": tags})
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    command = "env", f"PATH={nbgrader.parent}{os.pathsep}{os.environ['PATH']}", str(nbgrader)
     courses = [folder / str(core) for core in range(CORES)]
     for core, course in enumerate(courses):
         source = nbformat.writes(nbformat.v4.new_notebook(cells=[test], metadata=kernel))
         write_files(course / "source/a", {"a.ipynb": source.encode(), **_STUBS})
-        timed(nbgrader, "generate_assignment", "a", cwd=course)
+        timed(*command, "generate_assignment", "a", cwd=course)
         released = nbformat.read(course / "release/a/a.ipynb", 4)
         for path in notebooks[core::CORES]:
             notebook = nbformat.read(path, 4)
@@ -92,7 +93,7 @@ def nbgrader_seconds(notebooks: Sequence[Path], nbgrader: Path, folder: Path) ->
             )
 
     def autograde(course: Path) -> float:
-        return timed(nbgrader, "autograde", "a", cwd=course)
+        return timed(*command, "autograde", "a", cwd=course)
 
     with ThreadPoolExecutor(CORES) as pool:
         return seconds_of(lambda: list(pool.map(autograde, courses)))

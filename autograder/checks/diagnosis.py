@@ -1,8 +1,8 @@
 """Name a mistake by comparing a student's failures with those of known mistakes."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,7 +46,12 @@ class Known:
 
     hint: Hint
     any_error: bool
-    verdict: Callable[[Case], Verdict]
+    run: Callable[[Case], Verdict]
+    verdicts: dict[Case, Verdict] = field(default_factory=dict)
+
+    def verdict(self, case: Case) -> Verdict:
+        """A mistake runs only on the cases that some diagnosis asks about, and once on each."""
+        return self.verdicts.get(case) or self.verdicts.setdefault(case, self.run(case))
 
 
 def diagnose(seen: Mapping[Case, Verdict], known: Sequence[Known]) -> Hint | None:
@@ -58,18 +63,27 @@ def diagnose(seen: Mapping[Case, Verdict], known: Sequence[Known]) -> Hint | Non
     key = first.evidence.key
     general = next((hint for sign, hint in _GENERAL.items() if re.search(sign, key)), None)
     known = [mistake for mistake in known if not (general and mistake.any_error)]
-    passed = [case for case in seen if case not in failed]
-    telling = {case: verdict for case, verdict in failed.items() if _is_telling(verdict)}
+    telling = [case for case, verdict in failed.items() if _is_telling(verdict)]
 
-    def alike(mistake: Known, cases: Mapping[Case, Verdict]) -> Iterator[bool]:
-        return (_same(verdict, mistake, case) for case, verdict in cases.items())
+    def agrees(mistake: Known, exactly: bool) -> bool:
+        """It passes where the student passes and, if `exactly`, fails as the student fails."""
+        # What has run already comes first, since one disagreement spares all the rest.
+        order = sorted(seen, key=lambda case: (case not in mistake.verdicts, case not in failed))
+        for case in order:
+            if case not in failed and not mistake.verdict(case).passed:
+                return False
+            if case in failed and exactly and not _same(failed[case], mistake, case):
+                return False
+        return True
 
-    def passes_too(mistake: Known) -> bool:
-        return all(mistake.verdict(case).passed for case in passed)
+    def reproduces(mistake: Known) -> bool:
+        return any(_same(failed[case], mistake, case) for case in telling)
 
-    matches = [m for m in known if all(alike(m, failed)) and passes_too(m)]
+    matches = [mistake for mistake in known if agrees(mistake, exactly=True)]
     # With a second bug elsewhere, one exactly reproduced wrong array is still proof.
-    matches = matches or [m for m in known if any(alike(m, telling)) and passes_too(m)]
+    matches = matches or [
+        m for m in known if telling and agrees(m, exactly=False) and reproduces(m)
+    ]
     hints = {mistake.hint for mistake in matches}
     return hints.pop() if len(hints) == 1 else general
 

@@ -1,6 +1,7 @@
 """Find a course, and load one of its assignments."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -49,7 +50,9 @@ class Assignment:
         beside = {path.partition("/")[0] for path in self.provided_files}
         self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
         stubs = ("grader", FIGURES, RUNTIME, f"{RUNTIME}.student", f"{RUNTIME}.student.grader")
-        self.rules = Rules(self.names, stubs, self.forbidden, self.seed, self.limits)
+        shows = re.compile(rf"(grader|{FIGURES})\.\w+\([^()\n]*\)")
+        idle = frozenset(cell.source for cell in self.template if shows.fullmatch(cell.source))
+        self.rules = Rules(self.names, stubs, idle, self.forbidden, self.seed, self.limits)
         self.expected = Expected(self.names, self.template, self.provided)
 
     def files(self) -> dict[str, bytes]:

@@ -34,6 +34,7 @@ class Rules(Struct, frozen=True):
 
     names: frozenset[str]  # every graded name
     stubs: tuple[str, ...]  # modules and objects that only check or draw
+    idle_cells: frozenset[str]  # the template's cells that only call those
     forbidden: tuple[str, ...]
     seed: int  # for the student's own randomness
     limits: Limits

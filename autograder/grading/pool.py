@@ -2,11 +2,12 @@
 
 import gc
 import multiprocessing
+import os
 import signal
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -99,3 +100,6 @@ def _start_worker(grader: "Grader") -> None:
     _inherited = grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds things up
     die_with_parent()
+    # Woken by each of a sandbox's messages, a worker would otherwise push it off its core.
+    with suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

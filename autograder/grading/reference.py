@@ -121,10 +121,8 @@ class Reference:
         return [Known(m.hint, m.any_error, self._verdicts(m, exercise)) for m in mistakes]
 
     def _verdicts(self, mistake: Mistake, exercise: Exercise) -> Callable[[Case], Verdict]:
-        """A mistake runs only on the cases that some diagnosis asks about, and once on each."""
         link = cache(partial(self.link, mistake))
 
-        @cache
         def verdict(case: Case) -> Verdict:
             with self._quietly():
                 return next(exercise.run_all([case], link()))

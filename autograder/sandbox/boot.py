@@ -13,7 +13,11 @@ def sandbox_for(
     launcher: Launcher, work: Work, rules: Rules, provided: Mapping[str, bytes]
 ) -> Sandbox:
     """`provided` holds the files that the handout puts beside the notebook."""
-    cells = {n: cell.source for n, cell in enumerate(work.cells, 1) if cell.kind == "code"}
+    cells = {
+        number: cell.source
+        for number, cell in enumerate(work.cells, 1)
+        if cell.kind == "code" and cell.source not in rules.idle_cells
+    }
     files = {name: source.encode() for name, source in work.helpers.items()}
     files |= {
         name: data

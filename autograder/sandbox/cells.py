@@ -128,7 +128,7 @@ class Notebook:
             exec(code, self.namespace)
         except BaseException as error:
             self._note(error, number, node.lineno)
-        if not isinstance(node, ast.FunctionDef) and (exceeded := self._settle()):
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef) and (exceeded := self._settle()):
             raise OverLimit(exceeded)
 
     def _note(self, error: BaseException, number: int, line: int, prefix: str = "") -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import faulthandler
 import os
+import re
 import socket
 import sys
 from pathlib import Path
@@ -14,10 +15,12 @@ from ..limits import MB
 from . import wire
 from .aftermath import Aftermath
 from .cells import Notebook, OverLimit
+from .entropy import Entropy
 from .forbidden import Forbidden
-from .habitat import Entropy, Output, furnish
+from .habitat import Output, furnish
 from .host import Host
 
+_IMPORTS_RANDOM = re.compile(r"import.{0,200}\brandom\b|from random\b")
 _read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
 
 
@@ -51,7 +54,9 @@ def _converse(channel: socket.socket) -> None:
     aftermath = Aftermath(boot.limits)
     notebook = Notebook(boot, send, aftermath)
     output = Output(boot.limits.output_mb * MB)
-    entropy = Entropy(boot.seed)
+    entropy = Entropy(
+        boot.seed, bool(boot.files or _IMPORTS_RANDOM.search("\n".join(boot.cells.values())))
+    )
     furnish(notebook.namespace, boot.stubs, output)
     Forbidden.install(boot.forbidden)
     try:

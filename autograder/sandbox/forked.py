@@ -65,7 +65,7 @@ class ForkLauncher:
         return greeting.protections
 
     def start(self, source: str) -> Process:
-        wanted = [module for module, sign in PRELOADS.items() if sign.search(source)]
+        wanted = [module for module, sign in PRELOADS.items() if sign.search(f"\n{source}")]
         ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
         channel, trace, lease_line = ours
         with theirs[0], theirs[1], theirs[2]:

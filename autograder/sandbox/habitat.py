@@ -2,8 +2,6 @@
 
 import builtins
 import io
-import os
-import random
 import sys
 import warnings
 from collections.abc import Callable, Iterable
@@ -11,7 +9,6 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-import numpy.random
 
 from ..limits import MB
 
@@ -97,30 +94,3 @@ def furnish(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> 
     sys.modules.update(dict.fromkeys([*_INERT, *stubs], inert))
     sys.modules.setdefault("google", inert)
     namespace.update({name: inert for name in stubs if "." not in name})
-
-
-class Entropy:
-    """Replaces each source of fresh randomness by one stream that depends on the seed alone."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self._stream = stream = random.Random(seed)
-        seed_instance = random.Random.seed
-
-        def seed_from_stream(self: random.Random, a: Any = None, version: int = 2) -> None:
-            seed_instance(self, stream.getrandbits(64) if a is None else a, version)
-
-        os.urandom = vars(random)["_urandom"] = stream.randbytes
-        vars(numpy.random.bit_generator)["randbits"] = stream.getrandbits
-        random.Random.seed = seed_from_stream  # type: ignore[method-assign]
-        self._seed_python = random.seed
-        self._seed_numpy = np.random.seed
-        random.seed = lambda a=None, version=2: self._seed_python(
-            stream.getrandbits(64) if a is None else a, version
-        )
-
-    def reset(self) -> None:
-        """Before each cell, as Otter's `seed` does, and before each check."""
-        self._stream.seed(self._seed + 1)
-        self._seed_python(self._seed)
-        self._seed_numpy(self._seed)

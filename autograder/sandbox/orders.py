@@ -8,7 +8,7 @@ from ..limits import Limits
 
 # The server imports a slow module once some notebook looks as if it will need it.
 PRELOADS = {
-    f"{__package__}.magics": re.compile(r"^[ \t]*+[%!]|IPython", re.MULTILINE),
+    f"{__package__}.magics": re.compile(r"\n(?:[ \t]*+[%!]|from IPython|import IPython)"),
     "matplotlib.pyplot": re.compile("matplotlib"),
 }
 

@@ -5,8 +5,9 @@ unpickles or evaluates, and it allocates in proportion to the bytes that it is g
 """
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from functools import lru_cache
 from itertools import accumulate
 from operator import mul
 from typing import Annotated, Any, Literal
@@ -96,7 +97,7 @@ class Packed(_Reply):
     """`Returned`, in transit. Array data travels apart, so the rest can be held to a small size."""
 
     outline: Annotated[bytes, Meta(max_length=MAX_OUTLINE)]
-    buffers: Annotated[list[bytearray], _FEW] = []
+    buffers: Annotated[list[bytes], _FEW] = []
     changed: Annotated[list[int], _FEW] = []
 
 
@@ -153,7 +154,6 @@ class Packer:
         if kind in _SCALARS:
             return value
         if kind is np.ndarray and value.dtype in _CODES:
-            self._spend(value.nbytes)
             return self._array(value)
         if isinstance(value, int):
             if not -(2**63) <= value < 2**64:
@@ -182,17 +182,15 @@ class Packer:
     def _array(self, array: np.ndarray) -> Ext:
         code = _CODES[array.dtype]
         if not self._exact:
-            if _has_too_many_rows(array.shape):
-                raise TooLarge
+            self._spend(array.nbytes)
             self.buffers.append(array.tobytes())
-            return Ext(_ARRAY, encode((code, array.shape)))
-        order = list(range(array.ndim))
+            return _outline(code, array.shape)
+        axes, gapped = None, False
         if not array.flags.c_contiguous:
-            strides = array.strides
-            order.sort(key=lambda axis: -abs(strides[axis]))
-            array = array.transpose(order)
-        gapped = not array.flags.c_contiguous
-        return Ext(_ARRAY, encode((code, array.shape, array.tobytes(), order, gapped)))
+            order = np.argsort(-np.abs(array.strides), kind="stable")
+            array, axes = array.transpose(order), np.argsort(order).tolist()
+            gapped = not array.flags.c_contiguous
+        return Ext(_ARRAY, encode((code, array.shape, array.tobytes(), axes, gapped)))
 
     def _container(self, value: list | tuple | dict, depth: int) -> Any:
         self._spend(9 * len(value), len(value))
@@ -220,13 +218,16 @@ def pack_result(
     return Packed(outline, packer.buffers, changed)
 
 
-def _has_too_many_rows(shape: Sequence[int]) -> bool:
-    return sum(accumulate(shape[:-1], mul)) > MAX_ROWS or max(shape, default=0) >= 2**31
+@lru_cache(maxsize=1024)
+def _outline(dtype: str, shape: tuple[int, ...]) -> Ext:
+    if sum(accumulate(shape[:-1], mul)) > MAX_ROWS or max(shape, default=0) >= 2**31:
+        raise TooLarge
+    return Ext(_ARRAY, encode((dtype, shape)))
 
 
 def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Request:
     """`resolve` turns each handle into its object."""
-    _context.set((resolve, iter(())))
+    _context.set((resolve, _NO_BUFFERS))
     return _requests(data)
 
 
@@ -239,7 +240,7 @@ def read_reply(
         if type(reply) is Packed:
             _context.set((resolve, iter(reply.buffers)))
             return Returned(_values(reply.outline), reply.changed)
-    except (DecodeError, ValueError, LookupError, OverflowError, RecursionError) as error:
+    except (DecodeError, ValueError, LookupError, OverflowError, RecursionError, TooLarge) as error:
         raise Malformed(str(error)) from error
     if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready):
         raise Malformed("a notice is too long")
@@ -250,10 +251,10 @@ def _in_reply(code: int, data: memoryview) -> object:
     resolve, buffers = _context.get()
     if code == _ARRAY:
         dtype, shape = _results(data)
-        if (buffer := next(buffers, None)) is None or _has_too_many_rows(shape):
-            raise ValueError("an array without data, or with too many rows")
+        if (buffer := next(buffers, None)) is None:
+            raise ValueError("an array without data")
         array = np.frombuffer(buffer, _DTYPES[dtype]).reshape(shape)
-        array.flags.writeable = False
+        _outline(dtype, array.shape)  # the sender may not have kept to its limits
         return array
     if code == _HANDLE:
         return resolve(_handles(data))
@@ -265,18 +266,19 @@ def _in_reply(code: int, data: memoryview) -> object:
 def _in_request(code: int, data: memoryview) -> object:
     if code != _ARRAY:
         return tuple(_items(data)) if code == _TUPLE else _in_reply(code, data)
-    dtype, shape, buffer, order, gapped = _arguments(data)
-    array = np.frombuffer(buffer, _DTYPES[dtype]).reshape(shape)
+    dtype, shape, buffer, axes, gapped = _arguments(data)
+    array: np.ndarray = np.ndarray(shape, _DTYPES[dtype], buffer)
     if gapped:
         array = np.repeat(array, 2, axis=-1)[..., ::2]
-    return array if order == sorted(order) else array.transpose(np.argsort(order))
+    return array if axes is None else array.transpose(axes)
 
 
 # A decoder takes longer to make than to use, so its hook gets each message's particulars here.
-_context: ContextVar[tuple[Callable[[Handle], object], Iterator[bytearray]]] = ContextVar("wire")
+_context: ContextVar[tuple[Callable[[Handle], object], Iterator[bytes]]] = ContextVar("wire")
+_NO_BUFFERS: Iterator[bytes] = iter(())
 _Shape = Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MAX_DEPTH)]
 _results = Decoder(tuple[str, _Shape]).decode
-_arguments = Decoder(tuple[str, list[int], bytearray, list[int], bool]).decode
+_arguments = Decoder(tuple[str, list[int], bytearray, list[int] | None, bool]).decode
 _handles = Decoder(Handle).decode
 _values = Decoder(ext_hook=_in_reply).decode
 _items: Callable[[memoryview], list] = Decoder(list, ext_hook=_in_request).decode
