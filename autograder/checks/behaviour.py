@@ -11,7 +11,7 @@ from .failure import Evidence, Failure
 from .standins import StandIn
 
 TRIES = 4  # the best counts: a first call pays for page faults and late imports
-HOPELESS = 2  # times the budget; no noise explains this twice running
+HOPELESS = 2  # times the budget; no noise explains this twice running, in one question
 
 
 @contextmanager
@@ -51,14 +51,15 @@ def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> t
     tries = [list(args), *(list(map(shuffled, args)) for _ in range(TRIES - 1))]
     models = [_timed(model, arguments) for arguments in tries]
     unit = max(min(seconds for _, seconds in models), 1e-6)
-    taken = []
+    link, taken = mine._conversation.link, []
     for arguments, (expected, _) in zip(tries, models, strict=True):
         got, seconds = _timed(mine, arguments)
         if seconds <= ratio * unit:
             mine._conversation.in_time = True
             return got, expected
         taken.append(seconds / unit)
-        if len(taken) > 1 and min(taken) > HOPELESS * ratio:
+        if min(taken) > HOPELESS * ratio and (len(taken) > 1 or link.hopeless == link.topic):
+            link.hopeless = link.topic
             break
     reason = f"It took {min(taken):.0f} times the reference's CPU time; the limit is {ratio:g}"
     first = mine._conversation.steps[-len(taken)]

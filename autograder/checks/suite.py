@@ -106,6 +106,11 @@ class Attempt:
         return all(verdict.passed for verdict in self.verdicts.values())
 
     @property
+    def unpassed(self) -> list[Case]:
+        """The cases that have failed, or have not run."""
+        return [c for c in self.exercise.cases if not self.verdicts.get(c, _NOT_RUN).passed]
+
+    @property
     def earned(self) -> float:
         if self._perfect:
             return self.exercise.question.points

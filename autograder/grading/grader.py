@@ -3,8 +3,8 @@
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from operator import attrgetter
 
+from ..checks.case import PASSED
 from ..checks.suite import Attempt, Exercise
 from ..course.assignment import Assignment
 from ..course.written import find_answers
@@ -12,7 +12,7 @@ from ..results import QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
 from ..sandbox.supervisor import Exhausted, Launcher, Sandbox
 from ..work import Work
-from .retry import Retries, merged
+from .retry import Retries
 
 
 class Grader:
@@ -81,11 +81,10 @@ def _finish(
         replaced = names.difference(exercise.question.names)
         relied_on = replaced if used is None else replaced & used
         passes = retries.passes(attempt, replaced, failed) if relied_on else set()
-        if len(passes) < len(exercise.cases):
+        if not passes.issuperset(attempt.unpassed):
             attempt.run(own, exercise.cases)
-        best = (
-            max(attempt, merged(attempt, passes), key=attrgetter("earned")) if passes else attempt
-        )
+        gained = dict.fromkeys(passes.intersection(attempt.unpassed), PASSED)
+        best = Attempt(exercise, attempt.verdicts | gained) if gained else attempt
         # After a better retry, the student's own outputs show the earlier bug and support no hint.
         hint = attempt.hint() if best is attempt else None
         blamed = [] if best.passed or hint else [a for a in earlier if a.could_break(used)]

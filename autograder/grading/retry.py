@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ..checks.case import PASSED, Case, Verdict
+from ..checks.case import Case
 from ..checks.suite import Attempt
 from ..course.master import Master
-from ..results import Outcome
 from ..sandbox.supervisor import Sandbox
 
 
@@ -26,9 +25,8 @@ class Retries:
     def passes(
         self, own: Attempt, replaced: frozenset[str], failed: Sequence[Attempt]
     ) -> set[Case]:
-        """The cases that pass with the reference's `replaced`, which `failed` define."""
-        exercise = own.exercise
-        verdicts = Attempt(exercise).run(self._with(replaced), exercise.cases).verdicts
+        """Which of the cases that `own` has not passed do pass with the reference's `replaced`."""
+        verdicts = Attempt(own.exercise).run(self._with(replaced), own.unpassed).verdicts
         return {
             case
             for case, verdict in verdicts.items()
@@ -60,14 +58,3 @@ class Retries:
                 replace(self._own.boot, replaced=replaced, replacements=source)
             )
         return self._sandbox
-
-
-def merged(own: Attempt, passes: set[Case]) -> Attempt:
-    """The retry's passes and failures, explained only by what the student's own run showed."""
-    exercise = own.exercise
-    verdicts = {}
-    for case in exercise.cases:
-        mine = own.verdicts.get(case)
-        failure = mine if mine and not mine.passed else Verdict(Outcome.WRONG_VALUE)
-        verdicts[case] = PASSED if case in passes else failure
-    return Attempt(exercise, verdicts)

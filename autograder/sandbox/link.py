@@ -38,6 +38,7 @@ class Link(ABC):
     limits = Limits()
     callables: frozenset[str] = frozenset()  # graded names that are functions or classes
     topic = ""  # the question that is being checked
+    hopeless: str | None = None  # the topic on which timed calls have been far too slow
 
     def restart_if_shared(self) -> bool:
         """If the far side has served another topic too, start afresh and say so."""
