@@ -25,6 +25,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.selfcheck
+	$(BIN)/python -m benchmarks.steadiness
 
 lock:
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

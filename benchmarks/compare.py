@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import io
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -37,7 +38,7 @@ def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
                     with contextlib.suppress(Exception):
                         exec("\n".join(cell.source.split("\n")[statement.lines]), namespace)
         links.append(LocalLink.to(namespace, assignment.names))
-    with contextlib.redirect_stdout(io.StringIO()):
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         return seconds_of(lambda: [Attempt(e).run(x, e.cases) for x in links for e in exercises])
 
 

@@ -19,6 +19,8 @@ from .case import PASSED, Case, Verdict
 from .failure import FORGIVING, CheckError
 from .recording import Recorder, Recording, Replay
 
+Replies = dict[Case, list[bytes]]
+
 
 class _OffScript(BaseException):
     """Not an `Exception`, which a case would report as the student's failure."""
@@ -64,7 +66,7 @@ class Script:
             return None
 
 
-def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> dict[Case, list[bytes]]:
+def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> Replies:
     """Each case's replies, or nothing if they could not all be had."""
     requests = [request for script in scripts.values() for request in script.requests]
     replies = link.exchange_all(requests) if requests else None

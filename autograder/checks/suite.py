@@ -10,7 +10,7 @@ from ..sandbox.link import Link
 from .case import PASSED, Case, Check, Verdict
 from .diagnosis import Known, diagnose
 from .recording import Recording, Replay
-from .script import Script, ask_ahead
+from .script import Replies, Script, ask_ahead
 
 # All count alike, since which limit runaway code meets first can be a matter of chance.
 _RUNAWAY = {
@@ -41,10 +41,16 @@ class Exercise:
             return self.run(case, link)
         return verdict
 
-    def run_all(self, cases: Sequence[Case], link: Link) -> Iterator[Verdict]:
-        scripts = {case: script for case in cases if (script := self.script(case))}
+    def scripts(self, cases: Iterable[Case]) -> dict[Case, Script]:
+        return {case: script for case in cases if (script := self.script(case))}
+
+    def run_all(
+        self, cases: Sequence[Case], link: Link, ahead: Replies | None = None
+    ) -> Iterator[Verdict]:
+        """`ahead` holds the replies to these cases' scripts, if those were sent already."""
+        scripts = self.scripts(cases)
         link.topic = self.question.id
-        ahead = ask_ahead(link, scripts)
+        ahead = ask_ahead(link, scripts) if ahead is None else ahead
         for case in cases:
             verdict = None
             if case in ahead:
@@ -86,11 +92,11 @@ class Attempt:
         self.exercise = exercise
         self.verdicts = dict(verdicts)
 
-    def run(self, link: Link, cases: Iterable[Case]) -> "Attempt":
+    def run(self, link: Link, cases: Iterable[Case], ahead: Replies | None = None) -> "Attempt":
         """Run those of `cases` that have not run yet."""
         runaways = sum(verdict.outcome in _RUNAWAY for verdict in self.verdicts.values())
         pending = [case for case in cases if case not in self.verdicts]
-        verdicts = self.exercise.run_all(pending, link)
+        verdicts = self.exercise.run_all(pending, link, ahead)
         for case in pending:
             if runaways < MAX_RUNAWAYS:
                 verdict = self.verdicts[case] = next(verdicts)
@@ -156,6 +162,15 @@ class Attempt:
         shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
         points = round(self.exercise.points[check], DIGITS), round(self._earned(check), DIGITS)
         return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)
+
+
+def run_together(link: Link, plan: Mapping[Attempt, Sequence[Case]]) -> None:
+    """Run several questions' cases, sending all of their scripts in one message."""
+    link.topic = "several"
+    scripts = [attempt.exercise.scripts(cases) for attempt, cases in plan.items()]
+    ahead = ask_ahead(link, {case: script for some in scripts for case, script in some.items()})
+    for attempt, cases in plan.items():
+        attempt.run(link, cases, ahead)
 
 
 def check_publicly(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from ..checks.case import PASSED
-from ..checks.suite import Attempt, Exercise
+from ..checks.suite import Attempt, Exercise, run_together
 from ..course.assignment import Assignment
 from ..course.written import find_answers
 from ..results import QuestionResult, Result, Status
@@ -40,8 +40,8 @@ class Grader:
         with self.sandbox(work) as own, closing(Retries(own, self.assignment.master)) as retries:
             try:
                 # Students read the messages of public checks, which could echo a hidden input.
-                for attempt in attempts:
-                    attempt.run(own, attempt.exercise.public)
+                run_together(own, {attempt: attempt.exercise.public for attempt in attempts})
+                run_together(own, {each: each.unpassed for each in attempts if each.passed})
                 for question in _finish(attempts, own, retries):
                     questions.append(question)  # one by one, so that what is finished is kept
             except Exhausted as error:
@@ -68,12 +68,10 @@ class Grader:
 def _finish(
     attempts: Sequence[Attempt], own: Sandbox, retries: Retries
 ) -> Iterator[QuestionResult]:
-    """Run each question's hidden checks, and its retry if an earlier failure may be to blame."""
+    """Retry each failing question if an earlier failure may be to blame, and run what is left."""
     failed: list[Attempt] = []
     for attempt in attempts:
         exercise = attempt.exercise
-        if attempt.passed:
-            attempt.run(own, exercise.cases)
         earlier = [] if attempt.passed else failed
         used = own.uses(exercise.roots) if earlier else None
         # The names that this question grades are never replaced, even if they failed earlier.

@@ -4,6 +4,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cache
 
 from ..limits import MB, Limits
 from ..results import Outcome, Place
@@ -95,7 +96,18 @@ class LocalLink(Link):
         return wire.encode(self._host.reply(request))
 
     def cpu_seconds(self) -> float:
+        _warm_heap()
         return thread_seconds()
+
+
+@cache
+def _warm_heap() -> None:
+    """Keep page faults out of a timing. They can take most of a short call, and vary severalfold.
+
+    Freeing one large block makes glibc hold on to freed memory, and the next one is then kept.
+    """
+    bytes(24 * MB)
+    bytearray(b"x") * (14 * MB)
 
 
 # Windows counts CPU time in steps of 16 ms, which is far longer than a timed call.

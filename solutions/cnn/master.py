@@ -656,7 +656,7 @@ figures.gradient_check()
 # There is nothing new to write if your `Conv2D.forward` is already fast. This is the only question about
 # speed.
 #
-# - On one large image, `Conv2D.forward` must return the right values in at most **15 times** the CPU time
+# - On one large image, `Conv2D.forward` must return the right values in at most **20 times** the CPU time
 #   that our solution takes.
 # - The time includes everything that `forward` calls, such as your `im2col`.
 # - Loops over filters or over kernel offsets are fast enough. Loops over pixels are not, and a

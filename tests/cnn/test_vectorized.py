@@ -10,8 +10,8 @@ from autograder.checks import expect_close, expect_fast
 
 from .layers import convolutions
 
-# Whole-array styles take up to about 4 times the reference's time, and one slice per pixel 34.
-RATIO = 15
+# Whole-array styles take up to about 6 times the reference's time, and one slice per pixel 60.
+RATIO = 20
 # 98, 99 and 100 have only small prime factors, which keeps an FFT quick however it is padded.
 SIZE = 98
 
