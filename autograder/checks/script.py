@@ -1,4 +1,4 @@
-"""Send a question's requests in one message, instead of waiting for each reply in turn.
+"""Send many checks' requests in one message, instead of waiting for each reply in turn.
 
 Most checks ask the same of every student. Their requests are known from the run on the reference,
 so the sandbox can answer them all at once and the check can read the replies afterwards. This only

@@ -766,7 +766,7 @@ figures.feature_maps()
 #   any `pool_size`.
 # - Rows at the bottom and columns on the right that do not fill a window are dropped. They get a gradient
 #   of zero, so that `backward` still returns the shape of the input.
-# - When several pixels **tie** for the maximum, the window's gradient is handed out *once in total*. Give it
+# - When several pixels **tie** for the maximum, together they receive the window's gradient *once*. Give it
 #   all to one of them, or share it among them. Ties are common: after ReLU, whole windows are zero.
 #
 # **NumPy you may want.** `reshape` can split one axis into two: an axis of length 6 becomes 3 windows of

@@ -55,7 +55,7 @@ def test_backward_batch_and_channels(student, reference, rng):
 
 @pytest.mark.share(3)
 def test_leftovers(student, reference, rng):
-    """Leftover rows and columns are dropped, and get zero gradient."""
+    """Edge pixels that fill no window affect neither the output nor the gradient."""
     pair = both(student, reference, "AvgPool2D")
     x = with_large_leftovers(rng, (1, 1, 5, 7))
     expect_forward(pair, x)

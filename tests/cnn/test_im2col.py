@@ -36,7 +36,7 @@ def test_rectangles(student, reference, rng):
 
 @pytest.mark.share(4)
 def test_stride(student, reference, rng):
-    """The window moves by `stride`, and a leftover edge is dropped."""
+    """Patches start `stride` pixels apart, and only whole patches count."""
     expect_rows(student, reference, rng.normal(size=(1, 1, 5, 5)), 2, 2, stride=2)
 
 
@@ -72,7 +72,7 @@ def test_batch_and_channels(student, reference, rng):
 @pytest.mark.share(14)
 def test_other_rectangles(student, reference, rng):
     """Tall and wide windows work, from one pixel to the whole image."""
-    x = rng.normal(size=(2, 3, 5, 4))  # unequal axes, so that no mix-up cancels out
+    x = rng.normal(size=(2, 3, 5, 4))  # four different lengths expose any swapped axes
     for filter_h, filter_w in [(3, 2), (1, 4), (1, 1)]:
         expect_rows(student, reference, x, filter_h, filter_w)
     expect_rows(student, reference, x[:1].copy(), 5, 4)

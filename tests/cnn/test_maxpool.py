@@ -55,7 +55,7 @@ def test_backward(student):
 
 @pytest.mark.share(3)
 def test_tie(student):
-    """On a tie, the window's gradient is handed out once in total: to one maximum, or shared."""
+    """Tied maxima together receive their window's gradient once, however they divide it."""
     layer = student.MaxPool2D()
     x = np.array([[[[1.0, 7, 0, 0], [7, 2, 0, 0], [3, 3, 4, 5], [1, 3, 2, 1]]]])
     window_of = np.array([[[[0, 0, 1, 1], [0, 0, 1, 1], [2, 2, 3, 3], [2, 2, 3, 3]]]])
@@ -80,7 +80,7 @@ def test_backward_batch_and_channels(student, reference, rng):
 
 @pytest.mark.share(3)
 def test_leftovers(student, reference, rng):
-    """Leftover rows and columns are dropped, and get zero gradient."""
+    """Edge pixels that fill no window affect neither the output nor the gradient."""
     pair = both(student, reference, "MaxPool2D")
     x = with_large_leftovers(rng, (1, 1, 5, 7))
     expect_forward(pair, x)

@@ -67,7 +67,7 @@ def test_a_flipped_kernel_is_pictured_and_named(cnn, kernel):
     text = kernel.run('grader.check("conv2d")')
     assert "Conv2D(1, 1, 2).forward(x)" in text
     assert "weights = [[[[6.0, 1.0], [4.0, 4.0]]]]" in text
-    assert "Hint: This is what a flipped kernel gives" in text
+    assert "Hint: Your outputs match a flipped kernel" in text
     tables = re.findall(r"<caption>(\w+).*?</caption>(.*?)</table>", kernel.html)[:3]
     assert [(name, re.findall(r">(\d+)<", body)) for name, body in tables] == [
         ("yours", ["45", "53"]),
