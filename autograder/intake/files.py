@@ -68,7 +68,7 @@ def is_work(file: File) -> bool:
 
 
 def family(stem: str) -> str:
-    """What a name shares with its copies and drafts: "cnn" for "Copy of cnn_final (2)"."""
+    """What a name shares with its copies and drafts: "lab" for "Copy of lab_final (2)"."""
     words = re.findall(r"[^\W_]+", _COPY_NUMBER.sub("", stem.lower()))
     return " ".join(word for word in words if not _DRAFT_WORD.fullmatch(word))
 
