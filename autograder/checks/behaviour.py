@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..results import Outcome
+from ..sandbox.fuse import FuseBlown
 from .failure import Evidence, Failure
 from .standins import StandIn
 
@@ -51,23 +52,35 @@ def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> t
     tries = [list(args), *(list(map(shuffled, args)) for _ in range(TRIES - 1))]
     models = [_timed(model, arguments) for arguments in tries]
     unit = max(min(seconds for _, seconds in models), 1e-6)
-    link, taken = mine._conversation.link, []
+    conversation = mine._conversation
+    link, first = conversation.link, len(conversation.steps)
+    taken: list[float] = []
     for arguments, (expected, _) in zip(tries, models, strict=True):
+        # Once a call has run to its end, the code is warm, and a later one can be cut short.
+        warm = bool(taken) or link.hopeless == link.topic
+        conversation.fuse = warm * 1.1 * HOPELESS * ratio * unit
         got, seconds = _timed(mine, arguments)
-        if seconds <= ratio * unit:
-            mine._conversation.in_time = True
+        conversation.fuse = 0
+        if seconds <= ratio * unit and got is not FuseBlown:
+            conversation.in_time = True
             return got, expected
         taken.append(seconds / unit)
-        if min(taken) > HOPELESS * ratio and (len(taken) > 1 or link.hopeless == link.topic):
+        if warm and min(taken) > HOPELESS * ratio:
             link.hopeless = link.topic
             break
-    reason = f"It took {min(taken):.0f} times the reference's CPU time; the limit is {ratio:g}"
-    first = mine._conversation.steps[-len(taken)]
-    raise Failure(Outcome.TOO_SLOW, reason, Evidence("too slow"), value=first)
+    reason = (
+        f"It took at least {min(taken):.0f} times the reference's CPU time; the limit is {ratio:g}"
+    )
+    raise Failure(Outcome.TOO_SLOW, reason, Evidence("too slow"), value=conversation.steps[first])
 
 
 def _timed(function: StandIn, args: list[object]) -> tuple[Any, float]:
     clock = function._conversation.link.cpu_seconds
     start = clock()
-    result = function(*args)
+    try:
+        result = function(*args)
+    except Failure as failure:
+        if FuseBlown.__name__ not in failure.kinds:
+            raise
+        result = FuseBlown
     return result, clock() - start

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..results import Outcome, Picture
 from .failure import CheckError, Evidence, Failure, reject
+from .sealed import Sealed, is_close, opened
 from .standins import StandIn
 
 # Scaled to the whole array, this admits float32 arithmetic and little else.
@@ -80,8 +81,10 @@ def expect_close(
     allowed = tolerance * float(np.abs(right).max(initial=1))
     if not allowed < np.inf:
         raise CheckError(f"the expected value of {what} is not finite")
-    alike = type(got) is np.ndarray and got.shape == right.shape and got.dtype.kind == "f"
-    if alike and np.abs(got - right).max(initial=0) <= allowed:
+    if type(got) is Sealed:
+        opened(got)[2].append((right, allowed))
+        return
+    if is_close(got, right, allowed):
         return  # the usual case, in as few steps as it can take
     array = expect_array(got, right.shape, what)
     wrong = np.abs(array - right) > allowed

@@ -5,8 +5,10 @@ so the sandbox can answer them all at once and the check can read the replies af
 saves time: whenever anything is unusual, the case runs again a request at a time.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from ..sandbox.link import Link, Stopped
 from .case import PASSED, Case, Verdict
 from .failure import FORGIVING, CheckError
 from .recording import Recorder, Recording, Replay
+from .sealed import Touched, satisfies, seal
 
 Replies = dict[Case, list[bytes]]
 
@@ -33,6 +36,9 @@ class Script:
     requests: list[bytes]
     replies: list[bytes]
     callables: frozenset[str]
+    sealed: Callable[
+        [], list[object] | None
+    ]  # each reply's value, if the case passes with them sealed
 
     @classmethod
     def of(cls, case: Case, student: Recorder, reference: Recording) -> "Script | None":
@@ -43,7 +49,8 @@ class Script:
         """
         if student.recording.clock:  # a timed call is measured alone
             return None
-        script = cls(student.sent, student.recording.replies, student.callables)
+        sealed = cache(partial(_sealed, case, student.recording, reference))
+        script = cls(student.sent, student.recording.replies, student.callables, sealed)
         distorted = Recorder(Replay(_distorted(student.recording)))
         token = FORGIVING.set(True)
         try:
@@ -58,12 +65,48 @@ class Script:
         self, case: Case, replies: list[bytes], link: Link, reference: Link
     ) -> Verdict | None:
         """None if the case must run again, because it asked for something else."""
-        if replies == self.replies and link.callables >= self.callables:
-            return PASSED  # a check sees nothing but replies, and it has passed these very bytes
+        if link.callables >= self.callables and self._must_pass(replies):
+            return PASSED
         try:
             return case.run(_Prefetched(self, replies, link), reference)
         except _OffScript:
             return None
+
+    def _must_pass(self, replies: list[bytes]) -> bool:
+        if replies == self.replies:
+            return True  # a check sees nothing but replies, and it has passed these very bytes
+        if (models := self.sealed()) is None:
+            return False
+        with suppress(wire.Malformed), np.errstate(all="ignore"):
+            for data, known, model in zip(replies, self.replies, models, strict=True):
+                if data != known:
+                    reply = wire.read_reply(data, lambda handle: handle)
+                    if (
+                        type(reply) is not wire.Returned
+                        or reply.changed
+                        or not satisfies(reply.value, model)
+                    ):
+                        return False
+            return True
+        return False
+
+
+class _Sealing(Replay):
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
+        self.values: list[object] = []
+
+    def handed_over(self, value: object) -> object:
+        self.values.append(seal(value))
+        return self.values[-1]
+
+
+def _sealed(case: Case, student: Recording, reference: Recording) -> list[object] | None:
+    link = _Sealing(student)
+    with suppress(Touched, CheckError):
+        if case.run(link, Replay(reference)).passed and len(link.values) == len(student.replies):
+            return link.values
+    return None
 
 
 def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> Replies:

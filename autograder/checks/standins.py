@@ -24,6 +24,7 @@ class Conversation:
         self.seed = seed  # the case's, which a sandbox cannot know if the case is hidden
         self.steps: list[Step] = []
         self.changed: list[tuple[object, Step]] = []  # arguments, and the calls that changed them
+        self.fuse = 0.0  # see `wire.Request`
         self.in_time = False  # whether a timed call kept to its budget
         self.names: set[str] = set()  # the globals, and each `.attribute`, that were asked for
         self.namespace = StandIn(
@@ -34,7 +35,7 @@ class Conversation:
         pack = wire.Packer(_handle_of, math.inf, exact=True).pack
         args = [pack(value) for value in step.args]
         kwargs = {key: pack(value) for key, value in step.kwargs.items()}
-        request = wire.Request(op, not self.steps, target, step.name, args, kwargs)
+        request = wire.Request(op, not self.steps, target, step.name, args, kwargs, self.fuse)
         self.steps.append(step)
         try:
             reply = wire.read_reply(self.link.exchange(wire.encode(request)), self._stand_in)
@@ -49,8 +50,8 @@ class Conversation:
         if reply.changed:
             given = enumerate([*step.args, *step.kwargs.values()])
             self.changed += [(value, step) for index, value in given if index in reply.changed]
-        step.result = reply.value
-        return reply.value
+        step.result = self.link.handed_over(reply.value)
+        return step.result
 
     def _stand_in(self, handle: wire.Handle) -> "StandIn":
         if handle.id <= wire.NAMESPACE or handle.name:

@@ -8,8 +8,10 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from ..names import Statement, reached
@@ -23,6 +25,8 @@ from .replacements import Replacements
 MAX_PROBLEMS = 50
 # These only measure or silence the cell under them, whose statements must run one by one.
 _WRAPPER = re.compile(r"\A(\s*(?:#.*\n\s*)*)(?:%%(?:time|timeit|capture|prun)\b.*(\n\s*|$))+")
+_DEFINITION = re.compile(r"(?:def|class) +(\w+)")
+_UNINDENTED = re.compile(r"\n[^ \t\n)#]|[\r\f]")
 
 
 class OverLimit(Exception):
@@ -30,6 +34,17 @@ class OverLimit(Exception):
 
     def __init__(self, exceeded: wire.Exceeded) -> None:
         self.exceeded = exceeded
+
+
+class _Definition(Statement):
+    """A cell that is one `def` or `class`, as most are. Its tree is built only if asked for."""
+
+    def __init__(self, name: str, text: str, code: CodeType) -> None:
+        self.binds, self.text, self.code = frozenset([name]), text, code
+
+    @cached_property
+    def node(self) -> ast.stmt:  # type: ignore[override]
+        return ast.parse(self.text).body[0]
 
 
 class Notebook:
@@ -42,6 +57,7 @@ class Notebook:
         self._folder = os.getcwd() + os.sep
         self._module = sys.modules["__main__"] = ModuleType("__main__")
         self._flags = 0
+        self._plain = not any("__future__" in text for text in boot.cells.values())
         self.namespace = vars(self._module)
         self.namespace["get_ipython"] = self._shell
         self.statements: list[Statement] = []
@@ -65,8 +81,7 @@ class Notebook:
                     if not seeded:
                         before_cell()
                         seeded = True
-                    self._send(wire.Starting(number, index, statement.node.lineno))
-                    self._execute(number, statement.node)
+                    self._execute(number, index, statement)
                     replacements.put_into(self.namespace)
         for name in boot.files:
             if module := sys.modules.get(name.removesuffix(".py").replace("/", ".")):
@@ -80,6 +95,10 @@ class Notebook:
         linecache.cache[filename] = (len(text), None, text.split("\n"), filename)
         self._send(wire.Starting(number, -1, 1))
         text = _WRAPPER.sub(lambda header: "\n" * header[0].count("\n"), text)
+        if self._plain and (head := _DEFINITION.match(text)) and not _UNINDENTED.search(text):
+            with suppress(Exception):  # the long way round will report it
+                yield _Definition(head[1], text, compile(text, filename, "exec", dont_inherit=True))
+                return
         try:
             try:
                 tree = ast.parse(text, filename)
@@ -104,7 +123,7 @@ class Notebook:
             return []
 
     def _must_run(self, key: tuple[int, int], statement: Statement) -> bool:
-        match statement.node:
+        match None if isinstance(statement, _Definition) else statement.node:
             case ast.Expr(ast.Call(ast.Attribute(ast.Name("grader"), "check" | "check_all"))):
                 return False
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner)))) if isinstance(
@@ -120,15 +139,20 @@ class Notebook:
         state = frozenset().union(*(each.state for each in self.statements))
         return bool(needed & (statement.binds | touched & state))
 
-    def _execute(self, number: int, node: ast.stmt) -> None:
+    def _execute(self, number: int, index: int, statement: Statement) -> None:
+        code = statement.code if isinstance(statement, _Definition) else None
+        line = 1 if code else statement.node.lineno
+        only_defines = code or isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+        self._send(wire.Starting(number, index, line))
         try:
-            module = ast.Module([node], [])
-            code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
-            self._flags |= code.co_flags & __future__.annotations.compiler_flag
+            if code is None:
+                module = ast.Module([statement.node], [])
+                code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
+                self._flags |= code.co_flags & __future__.annotations.compiler_flag
             exec(code, self.namespace)
         except BaseException as error:
-            self._note(error, number, node.lineno)
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef) and (exceeded := self._settle()):
+            self._note(error, number, line)
+        if not only_defines and (exceeded := self._settle()):
             raise OverLimit(exceeded)
 
     def _note(self, error: BaseException, number: int, line: int, prefix: str = "") -> None:

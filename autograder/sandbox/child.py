@@ -17,6 +17,7 @@ from .aftermath import Aftermath
 from .cells import Notebook, OverLimit
 from .entropy import Entropy
 from .forbidden import Forbidden
+from .fuse import fuse
 from .habitat import Output, furnish
 from .host import Host
 
@@ -70,6 +71,7 @@ def _converse(channel: socket.socket) -> None:
         notebook.origin,
         lambda: notebook.statements,
         entropy.reset,
+        fuse,
         passes=(),
     )
     send(wire.Ready([*host.callables(boot.names)], notebook.problems, output.finish()))

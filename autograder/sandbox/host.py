@@ -4,6 +4,7 @@ import errno
 import linecache
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from difflib import get_close_matches
 from functools import lru_cache
 from inspect import getattr_static
@@ -20,6 +21,7 @@ from . import wire
 
 Origin = Callable[[str], str | None]  # from a frame's file name to "cell 3", if it is the student's
 _NOTHING = object()
+_NO_FUSE = nullcontext()
 _DONE = wire.Packed(wire.encode(None))
 
 
@@ -31,6 +33,7 @@ class Host:
         origin: Origin = lambda filename: None,
         statements: Callable[[], Sequence[Statement]] = list,
         before_check: Callable[[], None] = lambda: None,
+        fuse: Callable[[float], AbstractContextManager] = nullcontext,
         passes: tuple[type[BaseException], ...] = (KeyboardInterrupt,),
     ) -> None:
         self.namespace = namespace
@@ -38,6 +41,7 @@ class Host:
         self._origin = origin
         self._statements = statements
         self._before_check = before_check
+        self._fuse = fuse
         self._passes = passes
         self._objects: list[Any] = [None]
         self._ids: dict[int, int] = {}
@@ -80,7 +84,8 @@ class Host:
         if request.op == "call":
             arguments = [*request.args, *request.kwargs.values()]
             before = list(map(_snapshot, arguments))
-            value = value(*request.args, **request.kwargs)
+            with self._fuse(request.fuse) if request.fuse else _NO_FUSE:
+                value = value(*request.args, **request.kwargs)
             if (after := list(map(_snapshot, arguments))) != before:
                 changed = [i for i, snapshot in enumerate(after) if snapshot != before[i]]
         return self._returned(value, changed)

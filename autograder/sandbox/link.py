@@ -41,6 +41,10 @@ class Link(ABC):
     topic = ""  # the question that is being checked
     hopeless: str | None = None  # the topic on which timed calls have been far too slow
 
+    def handed_over(self, value: object) -> object:
+        """What a check gets to see of a returned value."""
+        return value
+
     def restart_if_shared(self) -> bool:
         """If the far side has served another topic too, start afresh and say so."""
         return False

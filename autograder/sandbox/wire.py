@@ -71,6 +71,7 @@ class Request(Struct, array_like=True):
     name: str
     args: list[Any]
     kwargs: dict[str, Any]
+    fuse: float = 0  # CPU seconds after which a call may be abandoned, since it has failed by then
 
 
 class _Reply(Struct, array_like=True, tag=True):

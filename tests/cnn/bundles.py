@@ -6,6 +6,7 @@ other bound states its own chance of failing a right answer. All of them add up 
 a million, for any generator and any order of draws.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,18 +61,26 @@ class Matches(NamedTuple):
     clean: np.ndarray  # (n, size, size)
 
 
+@cache
+def shifted_patterns(patterns, size):
+    """Return every shift, shortest first; each pattern under each; and what to hold against it."""
+    moves = np.indices((size, size)).reshape(2, -1).T - size // 2
+    moves = moves[np.argsort(np.abs(moves).max(axis=1), kind="stable")]
+    tiled = np.tile(np.frombuffer(patterns).reshape(-1, size, size), (2, 2))
+    views = np.lib.stride_tricks.sliding_window_view(tiled, (size, size), axis=(1, 2))
+    pictures = views[:, -moves[:, 0] % size, -moves[:, 1] % size].reshape(-1, size * size)
+    too_long = np.tile(np.abs(moves).max(axis=1) > LONGEST_SHIFT, len(tiled))
+    return moves, pictures, (pictures**2).sum(axis=1) / 2 + CLEARLY_CLOSER * too_long
+
+
 def match(reference, bundle, names=DEFAULT_NAMES, size=8):
     """Find the nearest picture to each image, among all shifts of the named patterns.
 
     This fails if the images resemble none of them, so that random numbers earn nothing.
     """
-    moves = np.indices((size, size)).reshape(2, -1).T - size // 2
-    moves = moves[np.argsort(np.abs(moves).max(axis=1), kind="stable")]
-    tiled = np.tile([reference.pattern_for_class(name, size) for name in names], (2, 2))
-    views = np.lib.stride_tricks.sliding_window_view(tiled, (size, size), axis=(1, 2))
-    pictures = views[:, -moves[:, 0] % size, -moves[:, 1] % size].reshape(-1, size * size)
-    closeness = bundle.images.reshape(-1, size * size) @ pictures.T - (pictures**2).sum(axis=1) / 2
-    closeness -= CLEARLY_CLOSER * np.tile(np.abs(moves).max(axis=1) > LONGEST_SHIFT, len(names))
+    patterns = np.array([reference.pattern_for_class(name, size) for name in names])
+    moves, pictures, handicaps = shifted_patterns(patterns.tobytes(), size)
+    closeness = bundle.images.reshape(-1, size * size) @ pictures.T - handicaps
     # Several shifts of a stripe give one picture: take the first, whatever the rounding.
     nearest = (closeness >= closeness.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
     kinds, move = np.divmod(nearest, len(moves))

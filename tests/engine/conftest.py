@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -7,6 +8,8 @@ from tests.engine.doors import ROOT, autograder
 from tests.engine.starter import Course
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
+# A background job starts with Ctrl-C ignored, and would pass that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
