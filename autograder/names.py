@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_NAMING = (ast.Attribute, ast.Constant)
 
 
 class Statement:
@@ -19,7 +21,7 @@ class Statement:
 
     @cached_property
     def uses(self) -> frozenset[str]:
-        return frozenset(_mentioned(self.node))
+        return frozenset(name for name in _mentioned(self.node) if name[0] != ".")
 
     @cached_property
     def state(self) -> frozenset[str]:
@@ -29,13 +31,13 @@ class Statement:
         return frozenset().union(() if defines else self.binds, *declared)
 
     @cached_property
-    def parts(self) -> list[tuple[str | None, frozenset[str]]]:
-        """What each method mentions, and then (under None) the rest. An attribute is `.name`."""
+    def parts(self) -> list[tuple[str | None, set[str]]]:
+        """What each method mentions, and then (under None) the rest."""
         node = self.node
         if not isinstance(node, ast.ClassDef):
-            return [(None, self.uses | _attributes(node))]
+            return [(None, _mentioned(node))]
         return [
-            (_method(part), frozenset(_mentioned(part) | _attributes(part)))
+            (_method(part), _mentioned(part))
             for part in [*node.decorator_list, *node.bases, *node.keywords, *node.body]
         ]
 
@@ -64,31 +66,50 @@ def _bound(root: ast.AST) -> Iterator[str]:
 
 
 def _mentioned(root: ast.AST) -> set[str]:
-    """The global names in `root`: all but the parameters and local variables of its functions."""
-    names: set[str] = set()
+    """Each `.attribute` in `root`, and each name but its functions' parameters and variables."""
+    found: set[str] = set()
     pending = [root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Name):
-            names.add(node.id)
-        elif isinstance(node, ast.FunctionDef):
-            names |= _free_in(node)
+    for node in pending:
+        if isinstance(node, ast.FunctionDef):
+            names, stored, declared = _scan(node.body)
+            stored.update(arg.arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg))
+            found |= (names - stored) | declared
             pending += filter(None, [*node.decorator_list, node.args, node.returns])
         else:
+            found.update(filter(None, [_name_in(node)]))
             pending += ast.iter_child_nodes(node)
-    return names
+    return found
 
 
-def _free_in(function: ast.FunctionDef) -> set[str]:
+def _scan(body: Sequence[ast.AST]) -> tuple[set[str], set[str], set[str]]:
+    """What a function's body mentions, assigns, and declares global. Faster than `ast.walk`."""
     names: set[str] = set()
-    local = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    stored: set[str] = set()
     declared: set[str] = set()
-    for node in (node for statement in function.body for node in ast.walk(statement)):
-        if isinstance(node, ast.Name):
-            (local if isinstance(node.ctx, ast.Store) else names).add(node.id)
-        elif isinstance(node, ast.Global):
+    pending: list[Any] = list(body)
+    for node in pending:
+        kind = type(node)
+        if kind is ast.Name:
+            (stored if type(node.ctx) is ast.Store else names).add(node.id)
+        elif kind is ast.Global:
             declared.update(node.names)
-    return (names - local) | declared
+        elif kind is list:
+            pending += node
+        elif isinstance(node, ast.AST):
+            if kind in _NAMING and (name := _name_in(node)):
+                names.add(name)
+            for field in node._fields:
+                pending.append(getattr(node, field))
+    return names, stored, declared
+
+
+def _name_in(node: ast.AST) -> str | None:
+    match node:
+        case ast.Attribute(attr=name) | ast.Constant(value=str(name)) if name.isidentifier():
+            return f".{name}"  # a string may be meant for `getattr`
+        case ast.Name(id=name):
+            return name
+    return None
 
 
 def _method(node: ast.AST) -> str | None:
@@ -96,15 +117,6 @@ def _method(node: ast.AST) -> str | None:
     if isinstance(node, ast.FunctionDef) and not node.name.startswith("__"):
         return f".{node.name}"
     return None
-
-
-def _attributes(root: ast.AST) -> set[str]:
-    found = set()
-    for node in ast.walk(root):
-        match node:
-            case ast.Attribute(attr=name) | ast.Constant(str(name)) if name.isidentifier():
-                found.add(f".{name}")  # a string may be meant for `getattr`
-    return found
 
 
 def exercised(statements: Sequence[Statement], roots: Iterable[str]) -> set[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.random import SeedSequence
 
 from ..results import Outcome
 from ..sandbox.fuse import FuseBlown
@@ -42,14 +44,11 @@ def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> t
     The values in array arguments are shuffled between tries, and the results are those of the try
     that was fast enough, so neither a remembered answer nor a quick wrong one passes.
     """
-    rng = np.random.default_rng(mine._conversation.seed)
-
-    def shuffled(value: object) -> object:
-        if not isinstance(value, np.ndarray):
-            return value
-        return rng.permutation(value.ravel()).reshape(value.shape)
-
-    tries = [list(args), *(list(map(shuffled, args)) for _ in range(TRIES - 1))]
+    shuffle = partial(_shuffled, mine._conversation.seed)
+    tries = [
+        list(args),
+        *([shuffle(turn, *each) for each in enumerate(args)] for turn in range(1, TRIES)),
+    ]
     models = [_timed(model, arguments) for arguments in tries]
     unit = max(min(seconds for _, seconds in models), 1e-6)
     conversation = mine._conversation
@@ -72,6 +71,18 @@ def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> t
         f"It took at least {min(taken):.0f} times the reference's CPU time; the limit is {ratio:g}"
     )
     raise Failure(Outcome.TOO_SLOW, reason, Evidence("too slow"), value=conversation.steps[first])
+
+
+def _shuffled(seed: SeedSequence, turn: int, position: int, value: object) -> object:
+    if not isinstance(value, np.ndarray):
+        return value
+    return value.take(_order(seed, turn, position, value.size)).reshape(value.shape)
+
+
+@lru_cache(maxsize=64)
+def _order(seed: SeedSequence, turn: int, position: int, size: int) -> np.ndarray:
+    """The same for each submission, and slower to draw than a quick answer is to run."""
+    return np.random.default_rng([*seed.generate_state(4), turn, position]).permutation(size)
 
 
 def _timed(function: StandIn, args: list[object]) -> tuple[Any, float]:

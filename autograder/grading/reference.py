@@ -25,11 +25,13 @@ from ..course.model import Question
 from ..errors import UserError
 from ..sandbox.link import Link, LocalLink
 from ..sandbox.wire import read_request
+from .memo import Memo, unshared
 
 
 class Reference:
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, memo: Memo = unshared) -> None:
         self.assignment = assignment
+        self._memo = memo
         self.script = cache(self._script)
         self._recorded = cache(self._record_steadily)
         self._lock = threading.RLock()  # a namespace holds one check's objects at a time
@@ -127,7 +129,7 @@ class Reference:
             with self._quietly():
                 return next(exercise.run_all([case], link()))
 
-        return verdict
+        return lambda case: self._memo((mistake.id, case.id), partial(verdict, case))
 
 
 def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..course.assignment import Assignment, bundled_courses
+from .memo import Memo, unshared
 
 if TYPE_CHECKING:
     from ..sandbox.supervisor import Launcher
@@ -35,13 +36,13 @@ def prove_private(launcher: "Launcher", assignment: Assignment, secrets: Iterabl
 
 @contextmanager
 def open_grader(
-    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = ()
+    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = (), memo: Memo = unshared
 ) -> Iterator["Grader"]:
     with open_launcher(assignment, trust) as launcher:
         # Imported only now, so that the fork server warms up on another core meanwhile.
         from .grader import Grader
         from .reference import Reference
 
-        exercises = Reference(assignment).prepare()
+        exercises = Reference(assignment, memo).prepare()
         prove_private(launcher, assignment, secrets)
         yield Grader(assignment, exercises, launcher)

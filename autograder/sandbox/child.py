@@ -36,10 +36,12 @@ def serve(channel: socket.socket, trace: int) -> NoReturn:
 
 def _converse(channel: socket.socket) -> None:
     read, write, frame = channel.makefile("rb").read, channel.sendall, wire.FRAME
+    outgoing = bytearray(frame.size)
 
     def send(message: wire.Reply) -> None:
-        data = wire.encode(message)
-        write(frame.pack(len(data)) + data)
+        wire.encode_into(message, outgoing, frame.size)
+        frame.pack_into(outgoing, 0, len(outgoing) - frame.size)
+        write(outgoing)
 
     def receive() -> bytes:
         return read(*frame.unpack(read(frame.size)))

@@ -8,10 +8,9 @@ from contextlib import AbstractContextManager, nullcontext
 from difflib import get_close_matches
 from functools import lru_cache
 from inspect import getattr_static
-from itertools import takewhile
 from traceback import walk_tb
 from types import FunctionType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -21,7 +20,6 @@ from . import wire
 
 Origin = Callable[[str], str | None]  # from a frame's file name to "cell 3", if it is the student's
 _NOTHING = object()
-_NO_FUSE = nullcontext()
 _DONE = wire.Packed(wire.encode(None))
 
 
@@ -51,7 +49,12 @@ class Host:
 
     def reply(self, data: bytes) -> wire.Reply:
         try:
-            return self._serve(wire.read_request(data, self._resolve))
+            request = wire.read_request(data, self._resolve)
+            if request.first:
+                del self._objects[1:]
+                self._ids.clear()
+                self._before_check()
+            return _OPERATIONS[request.op](self, request)
         except self._passes:
             raise
         except wire.TooLarge:
@@ -59,39 +62,52 @@ class Host:
         except BaseException as error:
             return report(error, self._origin)
 
-    def _serve(self, request: wire.Request) -> wire.Reply:
-        if request.first:
-            del self._objects[1:]
-            self._ids.clear()
-            self._before_check()
-        if request.op == "all":
-            within = takewhile(
-                lambda r: type(r) is not wire.Exceeded, map(self.reply, request.args)
-            )
-            return wire.Answers(list(map(wire.encode, within)))
-        if request.op == "uses":
-            return self._returned(sorted(exercised(self._statements(), request.args)), [])
-        if request.op == "set":
-            setattr(self._objects[request.target], request.name, request.args[0])
-            return _DONE
-        value = self._look_up(request.target, request.name)
-        if value is _NOTHING:
-            owner = dir(self._objects[request.target]) if request.target else list(self.namespace)
-            spellings = {name.lower(): name for name in owner}
-            close = get_close_matches(request.name.lower(), spellings, 1, cutoff=0.8)
-            return wire.Absent(clipped(spellings[close[0]]) if close else "")
-        changed = []
-        if request.op == "call":
-            arguments = [*request.args, *request.kwargs.values()]
-            before = list(map(_snapshot, arguments))
-            with self._fuse(request.fuse) if request.fuse else _NO_FUSE:
-                value = value(*request.args, **request.kwargs)
-            if (after := list(map(_snapshot, arguments))) != before:
-                changed = [i for i, snapshot in enumerate(after) if snapshot != before[i]]
-        return self._returned(value, changed)
+    def _all(self, request: wire.Request) -> wire.Reply:
+        replies = []
+        for data in request.args:
+            if type(reply := self.reply(data)) is wire.Exceeded:
+                break
+            replies.append(wire.encode(reply))
+        return wire.Answers(replies)
 
-    def _returned(self, value: object, changed: list[int]) -> wire.Packed:
+    def _uses(self, request: wire.Request) -> wire.Reply:
+        used = sorted(exercised(self._statements(), request.args))
+        return wire.pack_result(used, self._export, self._max_bytes, [])
+
+    def _set(self, request: wire.Request) -> wire.Reply:
+        setattr(self._objects[request.target], request.name, request.args[0])
+        return _DONE
+
+    def _get(self, request: wire.Request) -> wire.Reply:
+        if (value := self._look_up(request.target, request.name)) is _NOTHING:
+            return self._absent(request)
+        return wire.pack_result(value, self._export, self._max_bytes, [])
+
+    def _call(self, request: wire.Request) -> wire.Reply:
+        if (function := self._look_up(request.target, request.name)) is _NOTHING:
+            return self._absent(request)
+        args, kwargs = request.args, request.kwargs
+        arrays = [
+            (position, argument, argument.shape, argument.tobytes())
+            for position, argument in enumerate([*args, *kwargs.values()] if kwargs else args)
+            if type(argument) is np.ndarray
+        ]
+        if request.fuse:
+            with self._fuse(request.fuse):
+                value = function(*args, **kwargs)
+        else:
+            value = function(*args, **kwargs)
+        changed = []
+        for position, array, shape, data in arrays:
+            if array.shape != shape or array.tobytes() != data:
+                changed.append(position)
         return wire.pack_result(value, self._export, self._max_bytes, changed)
+
+    def _absent(self, request: wire.Request) -> wire.Absent:
+        owner = dir(self._objects[request.target]) if request.target else list(self.namespace)
+        spellings = {name.lower(): name for name in owner}
+        close = get_close_matches(request.name.lower(), spellings, 1, cutoff=0.8)
+        return wire.Absent(clipped(spellings[close[0]]) if close else "")
 
     def _look_up(self, target: int, name: str) -> Any:
         if target == wire.NAMESPACE:
@@ -114,8 +130,7 @@ class Host:
         return wire.Handle(number, "", type(value).__name__, _methods(type(value)))  # type: ignore[arg-type]
 
 
-def _snapshot(argument: object) -> object:
-    return (argument.shape, argument.tobytes()) if type(argument) is np.ndarray else None
+_OPERATIONS = {op: getattr(Host, f"_{op}") for op in get_args(wire.Operation)}
 
 
 @lru_cache(maxsize=256)

@@ -113,6 +113,7 @@ def _warm_up() -> None:
     np.fft.rfft2(square @ square)  # BLAS takes its buffer, and numpy.fft is imported
     np.median(np.unique(np.pad(square, 1)))  # and numpy.ma
     np.array2string(square)
+    import_module("zipfile")  # the template's first cell imports it
 
 
 def main() -> None:

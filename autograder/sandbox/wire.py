@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from itertools import accumulate
 from operator import mul
+from types import EllipsisType, NoneType
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -64,8 +65,11 @@ class Boot(Struct, frozen=True):
     replacements: str = ""  # source that defines `replaced`
 
 
+Operation = Literal["get", "set", "call", "uses", "all"]  # "all" takes encoded requests
+
+
 class Request(Struct, array_like=True):
-    op: Literal["get", "set", "call", "uses", "all"]  # the arguments of "all" are encoded requests
+    op: Operation
     first: bool  # of its check: forget earlier handles
     target: int
     name: str
@@ -132,8 +136,9 @@ _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SCALARS = frozenset({type(None), bool, float})
+_DATA = (np.ndarray, np.generic, int, float, complex, str, list, tuple, dict, NoneType, EllipsisType)
 
-encode = Encoder().encode
+encode, encode_into = Encoder().encode, Encoder().encode_into
 
 
 class Packer:
@@ -212,11 +217,22 @@ class Packer:
 def pack_result(
     value: object, export: Callable[[Any], Handle], max_bytes: float, changed: list[int]
 ) -> Packed:
+    # Nine results in ten are one array or one object, which need none of a packer's bookkeeping.
+    if type(value) is np.ndarray and value.nbytes <= max_bytes:
+        if outline := _lone_outline(value.dtype, value.shape):
+            return Packed(outline, [value.tobytes()], changed)
+    elif not isinstance(value, _DATA):
+        return Packed(encode(Ext(_HANDLE, encode(export(value)))), [], changed)
     packer = Packer(export, max_bytes, exact=False)
     outline = encode(packer.pack(value))
     if len(outline) > MAX_OUTLINE or len(packer.buffers) > _MAX_PARTS:
         raise TooLarge
     return Packed(outline, packer.buffers, changed)
+
+
+@lru_cache(maxsize=1024)
+def _lone_outline(dtype: np.dtype, shape: tuple[int, ...]) -> bytes | None:
+    return encode(_outline(_CODES[dtype], shape)) if dtype in _CODES else None
 
 
 @lru_cache(maxsize=1024)
