@@ -40,10 +40,10 @@ class Verdict:
     in_time: bool = False
     unforeseen: str = ""  # an exception that the check's author did not plan for
     names: set[str] = field(default_factory=set)
+    passed: bool = field(init=False)  # read too often to be a property
 
-    @property
-    def passed(self) -> bool:
-        return self.outcome is Outcome.PASSED
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "passed", self.outcome is Outcome.PASSED)
 
 
 PASSED = Verdict(Outcome.PASSED)

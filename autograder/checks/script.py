@@ -22,7 +22,7 @@ from .failure import FORGIVING, CheckError
 from .recording import Recorder, Recording, Replay
 from .sealed import Touched, satisfies, seal
 
-Replies = dict[Case, list[bytes]]
+Replies = dict[Case, tuple["Script", list[bytes]]]
 
 
 class _OffScript(BaseException):
@@ -36,9 +36,8 @@ class Script:
     requests: list[bytes]
     replies: list[bytes]
     callables: frozenset[str]
-    sealed: Callable[
-        [], list[object] | None
-    ]  # each reply's value, if the case passes with them sealed
+    reference: Recording
+    sealed: Callable[[], list[object] | None]  # each reply's value, if the case passes them sealed
 
     @classmethod
     def of(cls, case: Case, student: Recorder, reference: Recording) -> "Script | None":
@@ -50,7 +49,7 @@ class Script:
         if student.recording.clock:  # a timed call is measured alone
             return None
         sealed = cache(partial(_sealed, case, student.recording, reference))
-        script = cls(student.sent, student.recording.replies, student.callables, sealed)
+        script = cls(student.sent, student.recording.replies, student.callables, reference, sealed)
         distorted = Recorder(Replay(_distorted(student.recording)))
         token = FORGIVING.set(True)
         try:
@@ -61,14 +60,12 @@ class Script:
             FORGIVING.reset(token)
         return script if distorted.sent == student.sent else None
 
-    def judge(
-        self, case: Case, replies: list[bytes], link: Link, reference: Link
-    ) -> Verdict | None:
+    def judge(self, case: Case, replies: list[bytes], link: Link) -> Verdict | None:
         """None if the case must run again, because it asked for something else."""
         if link.callables >= self.callables and self._must_pass(replies):
             return PASSED
         try:
-            return case.run(_Prefetched(self, replies, link), reference)
+            return case.run(_Prefetched(self, replies, link), Replay(self.reference))
         except _OffScript:
             return None
 
@@ -111,12 +108,15 @@ def _sealed(case: Case, student: Recording, reference: Recording) -> list[object
 
 def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> Replies:
     """Each case's replies, or nothing if they could not all be had."""
-    requests = [request for script in scripts.values() for request in script.requests]
+    requests: list[bytes] = []
+    places = {}
+    for case, script in scripts.items():
+        places[case] = slice(len(requests), len(requests) + len(script.requests))
+        requests += script.requests
     replies = link.exchange_all(requests) if requests else None
     if replies is None:
         return {}
-    remaining = iter(replies)
-    return {case: [next(remaining) for _ in script.requests] for case, script in scripts.items()}
+    return {case: (scripts[case], replies[place]) for case, place in places.items()}
 
 
 class _Prefetched(Link):

@@ -22,6 +22,10 @@ _HARMLESS = (Outcome.PASSED, Outcome.TOO_SLOW)  # code that is only slow breaks 
 _NOT_RUN = Verdict(Outcome.NOT_RUN)
 
 
+def _ran_away(verdict: Verdict) -> bool:
+    return not verdict.passed and verdict.outcome in _RUNAWAY
+
+
 @dataclass(frozen=True)
 class Exercise:
     """An automatic question with its cases, the public ones first."""
@@ -37,7 +41,7 @@ class Exercise:
         link.topic = self.question.id
         verdict = case.run(link, Replay(self.recording(case), self.pace))
         # Another question's code may have used up the memory, or have left the process dying.
-        if verdict.outcome in _RUNAWAY and link.restart_if_shared():
+        if _ran_away(verdict) and link.restart_if_shared():
             return self.run(case, link)
         return verdict
 
@@ -48,13 +52,13 @@ class Exercise:
         self, cases: Sequence[Case], link: Link, ahead: Replies | None = None
     ) -> Iterator[Verdict]:
         """`ahead` holds the replies to these cases' scripts, if those were sent already."""
-        scripts = self.scripts(cases)
         link.topic = self.question.id
-        ahead = ask_ahead(link, scripts) if ahead is None else ahead
+        ahead = ask_ahead(link, self.scripts(cases)) if ahead is None else ahead
         for case in cases:
             verdict = None
             if case in ahead:
-                verdict = scripts[case].judge(case, ahead[case], link, Replay(self.recording(case)))
+                script, replies = ahead[case]
+                verdict = script.judge(case, replies, link)
             yield verdict or self.run(case, link)
 
     def is_among(self, used: set[str] | None) -> bool:
@@ -94,13 +98,13 @@ class Attempt:
 
     def run(self, link: Link, cases: Iterable[Case], ahead: Replies | None = None) -> "Attempt":
         """Run those of `cases` that have not run yet."""
-        runaways = sum(verdict.outcome in _RUNAWAY for verdict in self.verdicts.values())
+        runaways = sum(map(_ran_away, self.verdicts.values()))
         pending = [case for case in cases if case not in self.verdicts]
         verdicts = self.exercise.run_all(pending, link, ahead)
         for case in pending:
             if runaways < MAX_RUNAWAYS:
                 verdict = self.verdicts[case] = next(verdicts)
-                runaways += verdict.outcome in _RUNAWAY
+                runaways += _ran_away(verdict)
         return self
 
     @property

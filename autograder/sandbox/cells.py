@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from ..names import Statement, reached
@@ -26,6 +26,7 @@ MAX_PROBLEMS = 50
 # These only measure or silence the cell under them, whose statements must run one by one.
 _WRAPPER = re.compile(r"\A(\s*(?:#.*\n\s*)*)(?:%%(?:time|timeit|capture|prun)\b.*(\n\s*|$))+")
 _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
+_BEFORE_DEFINITION = re.compile(r"\n(?=def |class )")
 _UNINDENTED = re.compile(r"\n[^ \t\n)#]|[\r\f]")
 
 
@@ -37,14 +38,29 @@ class OverLimit(Exception):
 
 
 class _Definition(Statement):
-    """A cell that is one `def` or `class`, as most are. Its tree is built only if asked for."""
+    """A `def` or `class`, in a cell that holds nothing else. Its tree is built only if asked for."""
 
-    def __init__(self, name: str, text: str, code: CodeType) -> None:
-        self.binds, self.text, self.code = frozenset([name]), text, code
+    def __init__(self, text: str, line: int, filename: str) -> None:
+        head = _DEFINITION.match(text)
+        if not head or _UNINDENTED.search(text):
+            raise ValueError("not one definition")
+        self.binds, self.line, self._text = frozenset([head[1]]), line, "\n" * (line - 1) + text
+        self.code = compile(self._text, filename, "exec", dont_inherit=True)
 
     @cached_property
     def node(self) -> ast.stmt:  # type: ignore[override]
-        return ast.parse(self.text).body[0]
+        return ast.parse(self._text).body[0]
+
+
+def _definitions(text: str, filename: str) -> Iterator[Statement]:
+    """Most cells only define, and compiling text is three times as fast as going by its tree.
+
+    A cut inside a string or a bracket leaves a piece that does not compile.
+    """
+    line = 1
+    for piece in _BEFORE_DEFINITION.split(text):
+        yield _Definition(piece, line, filename)
+        line += piece.count("\n") + 1
 
 
 class Notebook:
@@ -95,9 +111,9 @@ class Notebook:
         linecache.cache[filename] = (len(text), None, text.split("\n"), filename)
         self._send(wire.Starting(number, -1, 1))
         text = _WRAPPER.sub(lambda header: "\n" * header[0].count("\n"), text)
-        if self._plain and (head := _DEFINITION.match(text)) and not _UNINDENTED.search(text):
+        if self._plain:
             with suppress(Exception):  # the long way round will report it
-                yield _Definition(head[1], text, compile(text, filename, "exec", dont_inherit=True))
+                yield from list(_definitions(text, filename))
                 return
         try:
             try:
@@ -141,7 +157,7 @@ class Notebook:
 
     def _execute(self, number: int, index: int, statement: Statement) -> None:
         code = statement.code if isinstance(statement, _Definition) else None
-        line = 1 if code else statement.node.lineno
+        line = statement.line if isinstance(statement, _Definition) else statement.node.lineno
         only_defines = code or isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
         self._send(wire.Starting(number, index, line))
         try:

@@ -81,7 +81,7 @@ class Process:
         message = self._take_message()
         while message is None:
             try:
-                if not (chunk := self._channel.recv(1 << 16)):
+                if not (chunk := self._channel.recv(1 << 18)):
                     raise _crashed()
                 self._buffer += chunk
             except TimeoutError:
@@ -101,7 +101,7 @@ class Process:
             raise over_limit(wire.Exceeded("size"), self._limits)
         if len(buffer) < end:
             return None
-        message = bytes(buffer[start:end])
+        message = bytes(memoryview(buffer)[start:end])
         del buffer[:end]
         return message
 
