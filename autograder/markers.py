@@ -7,6 +7,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for marker in (
         "share(weight): this check's weight among those of its question",
         "hidden: students see this check's title and outcome, and nothing more",
+        "inputs(name): this check's `rng` draws what it does in the others that give this name",
         "speed(*names): this check times the student's code, in which `names` do the work",
     ):
         config.addinivalue_line("markers", marker)

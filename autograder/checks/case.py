@@ -30,6 +30,7 @@ class Check:
     share: float
     hidden: bool
     timed: frozenset[str] | None  # for a check of speed: the names that do the timed work
+    inputs: str  # if not empty, every case that gives this name draws the same from `rng`
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,9 @@ import io
 import os
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -33,11 +35,16 @@ def case_of(item: pytest.Function, seed: int, checks: dict[object, Check]) -> Ca
     check = checks.get(item.function) or checks.setdefault(item.function, _check_of(item))
     own = inspect.signature(item.function).parameters.keys() - SUPPLIED
     values = {**getattr(getattr(item, "callspec", None), "params", {}), **(item.funcargs or {})}
-    case_id = f"{check.question}::{item.name}"
     arguments = {name: values[name] for name in own}
     # Students' code is seeded with `seed` and can read it, so the hidden source is mixed in.
-    secret = f"{seed}:{item.path.read_text(encoding='utf-8-sig')}" if check.hidden else ""
-    return Case(case_id, check, arguments, case_seed(case_id, secret))
+    secret = f"{seed}:{_source(item.module)}" if check.hidden else ""
+    inputs = case_seed(f"{check.question}::{check.inputs or item.name}", secret)
+    return Case(f"{check.question}::{item.name}", check, arguments, inputs)
+
+
+@lru_cache(maxsize=1)
+def _source(module: ModuleType) -> str:
+    return Path(inspect.getfile(module)).read_text(encoding="utf-8-sig")
 
 
 def _check_of(item: pytest.Function) -> Check:
@@ -46,6 +53,7 @@ def _check_of(item: pytest.Function) -> Check:
     title = " ".join((inspect.getdoc(item.function) or "").partition("\n\n")[0].split())
     parameters = inspect.signature(item.function).parameters
     cases = getattr(getattr(item, "callspec", None), "marks", [])
+    inputs = marks.get("inputs", ("",))
     match marks.get("share"):
         case (int(share) | float(share),) if share >= 0:
             pass
@@ -55,6 +63,7 @@ def _check_of(item: pytest.Function) -> Check:
         (not title, "give this check a docstring; students see it as the title"),
         ("student" not in parameters, "a check must take `student`"),
         (item.cls or marks.keys() & {"skip", "skipif", "xfail"}, "use a plain, unskipped function"),
+        (list(map(type, inputs)) != [str], 'name its inputs, as @pytest.mark.inputs("batch")'),
         (cases, "mark the whole check, not one of its cases"),
     ]:
         if broken:
@@ -69,6 +78,7 @@ def _check_of(item: pytest.Function) -> Check:
         share=share,
         hidden="hidden" in marks,
         timed=frozenset(marks["speed"]) if "speed" in marks else None,
+        inputs=inputs[0],
     )
 
 

@@ -8,7 +8,7 @@ saves time: whenever anything is unusual, the case runs again a request at a tim
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,14 @@ class Script:
             FORGIVING.reset(token)
         return script if distorted.sent == student.sent else None
 
+    @cached_property
+    def opening(self) -> tuple[bytes, ...]:
+        """The requests before a last run of plain reads. Cases that open alike share one run."""
+        count = len(self.requests)
+        while count > 1 and _only_reads(self.requests[count - 1], self.replies[count - 1]):
+            count -= 1
+        return tuple(self.requests[:count])
+
     def judge(self, case: Case, replies: list[bytes], link: Link) -> Verdict | None:
         """None if the case must run again, because it asked for something else."""
         if link.callables >= self.callables and self._must_pass(replies):
@@ -81,11 +89,18 @@ class Script:
                     if (
                         type(reply) is not wire.Returned
                         or reply.changed
-                        or not satisfies(reply.value, model)
+                        or not satisfies(reply.value, model, self.reference.names)
                     ):
                         return False
             return True
         return False
+
+
+def _only_reads(request: bytes, reply: bytes) -> bool:
+    """A reply that names an object would change the numbers that later ones get."""
+    named: list[wire.Handle] = []
+    wire.read_reply(reply, named.append)
+    return not named and wire.read_request(request, lambda handle: None).op == "get"
 
 
 class _Sealing(Replay):
@@ -108,15 +123,22 @@ def _sealed(case: Case, student: Recording, reference: Recording) -> list[object
 
 def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> Replies:
     """Each case's replies, or nothing if they could not all be had."""
+    alike: dict[tuple[bytes, ...], list[Case]] = {}
+    for case, script in scripts.items():
+        alike.setdefault(script.opening, []).append(case)
     requests: list[bytes] = []
     places = {}
-    for case, script in scripts.items():
-        places[case] = slice(len(requests), len(requests) + len(script.requests))
-        requests += script.requests
+    for opening, cases in alike.items():
+        first = len(requests)
+        requests += opening
+        for case in cases:
+            own = len(requests)
+            requests += scripts[case].requests[len(opening) :]
+            places[case] = slice(first, first + len(opening)), slice(own, len(requests))
     replies = link.exchange_all(requests) if requests else None
     if replies is None:
         return {}
-    return {case: (scripts[case], replies[place]) for case, place in places.items()}
+    return {case: (scripts[case], replies[a] + replies[b]) for case, (a, b) in places.items()}
 
 
 class _Prefetched(Link):

@@ -5,6 +5,8 @@ only `expect_close` can open. If it still passes, those comparisons are the whol
 They can only grant a pass. Anything else is left to the check itself.
 """
 
+from collections.abc import Collection
+from itertools import repeat
 from typing import Any, NoReturn
 
 import numpy as np
@@ -46,16 +48,22 @@ def is_close(got: Any, right: np.ndarray, allowed: float) -> bool:
     return alike and bool(np.abs(got - right).max(initial=0) <= allowed)
 
 
-def satisfies(got: Any, model: Any) -> bool:
-    """Whether a check must treat `got` as it treated `model`, which has been through it sealed."""
+def satisfies(got: Any, model: Any, asked: Collection[str]) -> bool:
+    """Whether a check must treat `got` as it treated `model`, which has been through it sealed.
+
+    `asked` holds each `.attribute` that it asked for. An object's other methods are nothing to it.
+    """
     if type(model) is Sealed:
         kind, shape, wanted = opened(model)
         alike = _is_float(got) and (np.shape(got), type(got)) == (shape, kind)
         return alike and all(is_close(got, *comparison) for comparison in wanted)
     if type(model) is list:
-        return type(got) is list and len(got) == len(model) and all(map(satisfies, got, model))
+        alike = type(got) is list and len(got) == len(model)
+        return alike and all(map(satisfies, got, model, repeat(asked)))
     if type(got) is wire.Handle and hasattr(model, "_handle"):
-        return bool(got.id == model._handle.id and got.methods == model._handle.methods)
+        others = set(got.methods).symmetric_difference(model._handle.methods)
+        same = (got.id, got.name) == (model._handle.id, "")
+        return same and not any(f".{name}" in asked for name in others)
     return type(got) is type(model) and type(got) in (int, str, type(None)) and got == model
 
 

@@ -143,11 +143,14 @@ class Sandbox(Link):
             self._allow(self.limits.submission_seconds)
             process.receive(self._watch)
             process.send(wire.encode(boot), self._watch)
-            while isinstance(reply := wire.read_reply(process.receive(self._watch)), wire.Starting):
-                if not _follows(reply, current, boot):
-                    raise garbled()
+            while True:
+                reply = wire.read_reply(process.receive(self._watch))
                 if current and self._used() > SLOW:
                     ledger.slow.add((current.cell, current.index))
+                if not isinstance(reply, wire.Starting):
+                    break
+                if not _follows(reply, current, boot):
+                    raise garbled()
                 current = reply
                 self._allow(self.limits.statement_seconds)
             if not isinstance(reply, wire.Ready):
@@ -155,8 +158,6 @@ class Sandbox(Link):
         except (Stopped, wire.Malformed) as error:
             self._skip(current, self.halt(error if isinstance(error, Stopped) else garbled()))
             return
-        if current and self._used() > SLOW:
-            ledger.slow.add((current.cell, current.index))
         self.callables = boot.names.intersection(reply.callables)
         if self._problems is None:
             self._problems = [*ledger.skipped.values(), *map(_clipped, reply.problems)]
@@ -210,9 +211,11 @@ class Sandbox(Link):
 
 def _follows(new: wire.Starting, old: wire.Starting | None, boot: wire.Boot) -> bool:
     """Each statement restarts the clock, so a notebook may not invent statements or repeat them."""
-    steps = [(each.index >= 0, each.cell, each.index) for each in (old, new) if each]
     return (
-        steps == sorted(set(steps))
+        (
+            old is None
+            or (old.index >= 0, old.cell, old.index) < (new.index >= 0, new.cell, new.index)
+        )
         and new.cell in boot.cells
         and -1 <= new.index <= len(boot.cells[new.cell])
     )

@@ -35,6 +35,7 @@ def test_hand_example(student):
 
 
 @pytest.mark.share(4)
+@pytest.mark.inputs("one pass")
 def test_d_input(student, reference, rng):
     """`backward` returns the input's gradient, gathered from every filter."""
     pair = convolutions(student, reference, rng, 2, 3, 3)
@@ -42,6 +43,7 @@ def test_d_input(student, reference, rng):
 
 
 @pytest.mark.share(6)
+@pytest.mark.inputs("one pass")
 @pytest.mark.parametrize("name", ["d_weights", "d_bias"])
 def test_parameter_gradients(student, reference, rng, name):
     """`d_weights` and `d_bias` are summed over the batch and over all positions."""
@@ -75,6 +77,7 @@ def test_afresh(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(16)
+@pytest.mark.inputs("one pass")
 def test_other_d_input(student, reference, rng):
     """The input's gradient is right for other numbers of images, channels and filters."""
     pair = convolutions(student, reference, rng, 3, 2, 2)
@@ -83,6 +86,7 @@ def test_other_d_input(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(14)
+@pytest.mark.inputs("one pass")
 def test_other_d_weights(student, reference, rng):
     """`d_weights` is right for other numbers of images, channels and filters."""
     pair = convolutions(student, reference, rng, 3, 2, 2)

@@ -45,6 +45,7 @@ def test_hand_example(student):
 
 
 @pytest.mark.share(12)
+@pytest.mark.inputs("one batch")
 @pytest.mark.parametrize("name", PARTS[1:], ids=["probabilities", "d_logits"])
 def test_arrays(student, reference, rng, name):
     """The probabilities are the softmax, and `d_logits` is the gradient of the mean loss."""

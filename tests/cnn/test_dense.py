@@ -107,6 +107,7 @@ def test_d_input(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(16)
+@pytest.mark.inputs("one pass")
 @pytest.mark.parametrize("name", ["d_weights", "d_bias"])
 def test_parameter_gradients(student, reference, rng, name):
     """`d_weights` and `d_bias` are summed over the batch, for other sizes."""

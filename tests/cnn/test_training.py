@@ -27,13 +27,15 @@ def expect_parameters(name, pair):
 
 
 @pytest.mark.share(5)
+@pytest.mark.inputs("one step")
 def test_loss(student, reference, rng):
     """`train_step` returns the loss from before the step."""
     models, _, _ = networks(student, reference, rng)
-    expect_close(*step(student, reference, rng, models, [2, 0], 0.1), "the loss")
+    expect_close(*step(student, reference, rng, models, [1, 2], 0.1), "the loss")
 
 
 @pytest.mark.share(14)
+@pytest.mark.inputs("one step")
 @pytest.mark.parametrize("name", ["dense", "conv"])
 def test_update(student, reference, rng, name):
     """The weights and bias of both layers move against their gradients."""
@@ -53,14 +55,16 @@ def test_second_step(student, reference, rng):
 
 @pytest.mark.hidden
 @pytest.mark.share(13)
+@pytest.mark.inputs("one step")
 def test_other_loss(student, reference, rng):
     """The loss from before the step is right for another batch."""
     models, _, _ = networks(student, reference, rng)
-    expect_close(*step(student, reference, rng, models, [1, 1], 0.3), "the loss")
+    expect_close(*step(student, reference, rng, models, [0, 2, 2], 0.1), "the loss")
 
 
 @pytest.mark.hidden
 @pytest.mark.share(42)
+@pytest.mark.inputs("one step")
 @pytest.mark.parametrize("name", ["dense", "conv"])
 def test_other_update(student, reference, rng, name):
     """Both layers move rightly for another batch."""
