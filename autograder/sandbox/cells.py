@@ -27,7 +27,7 @@ MAX_PROBLEMS = 50
 _WRAPPER = re.compile(r"\A(\s*(?:#.*\n\s*)*)(?:%%(?:time|timeit|capture|prun)\b.*(\n\s*|$))+")
 _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 _BEFORE_DEFINITION = re.compile(r"\n(?=def |class )")
-_UNINDENTED = re.compile(r"\n[^ \t\n)#]|[\r\f]")
+_UNINDENTED = re.compile(r"\n[^ \t\n)#]")
 
 
 class OverLimit(Exception):
@@ -42,7 +42,7 @@ class _Definition(Statement):
 
     def __init__(self, text: str, line: int, filename: str) -> None:
         head = _DEFINITION.match(text)
-        if not head or _UNINDENTED.search(text):
+        if not head or _UNINDENTED.search(text) or "\r" in text or "\f" in text:
             raise ValueError("not one definition")
         self.binds, self.line, self._text = frozenset([head[1]]), line, "\n" * (line - 1) + text
         self.code = compile(self._text, filename, "exec", dont_inherit=True)

@@ -21,7 +21,8 @@ from .fuse import fuse
 from .habitat import Output, furnish
 from .host import Host
 
-_IMPORTS_RANDOM = re.compile(r"import.{0,200}\brandom\b|from random\b")
+# Two patterns, since one that starts with a fixed word is searched for many times faster.
+_IMPORTS_RANDOM = re.compile(r"import.{0,200}\brandom\b"), re.compile(r"from random\b")
 _read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
 
 
@@ -57,9 +58,8 @@ def _converse(channel: socket.socket) -> None:
     aftermath = Aftermath(boot.limits)
     notebook = Notebook(boot, send, aftermath)
     output = Output(boot.limits.output_mb * MB)
-    entropy = Entropy(
-        boot.seed, bool(boot.files or _IMPORTS_RANDOM.search("\n".join(boot.cells.values())))
-    )
+    imports_random = any(sign.search(c) for sign in _IMPORTS_RANDOM for c in boot.cells.values())
+    entropy = Entropy(boot.seed, imports_random or bool(boot.files))
     furnish(notebook.namespace, boot.stubs, output)
     Forbidden.install(boot.forbidden)
     try:

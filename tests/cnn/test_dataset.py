@@ -25,6 +25,11 @@ def any_seed(rng):
     return int(rng.integers(2**31))
 
 
+def other_bundle(student, rng):
+    """Make the smallest dataset whose split and images can both be judged."""
+    return make(student, 16, 7, seed=any_seed(rng))
+
+
 def expect_uniform(shifts):
     """See that 320 pairs of shifts look like independent, uniform draws."""
     # Two of the 25 pairs are missing from 320 draws with a chance of 300 · 0.92^320, or 8e-10.
@@ -64,13 +69,13 @@ def test_default_dataset(student, reference):
 @pytest.mark.share(4)
 def test_split(student, reference):
     """The training set is shuffled, and no image appears twice."""
-    expect_split(reference, make(student, 16, 1))
+    expect_split(reference, make(student))
 
 
 @pytest.mark.share(7)
 def test_images(student, reference):
     """Patterns are rolled with wrap-around, get noise of 0.15, and are clipped to [0, 1]."""
-    expect_images(reference, make(student, 10, 6))
+    expect_images(reference, make(student))
 
 
 @pytest.mark.share(3)
@@ -87,36 +92,39 @@ def test_seed(student, reference):
 
 @pytest.mark.hidden
 @pytest.mark.share(14)
+@pytest.mark.inputs("another bundle")
 def test_other_counts(student, reference, rng):
     """The sets have the sizes asked for, with true labels."""
-    expect_contents(reference, make(student, 4, 7, seed=any_seed(rng)), 4, 7)
+    expect_contents(reference, other_bundle(student, rng), 16, 7)
 
 
 @pytest.mark.hidden
 @pytest.mark.share(9)
 def test_other_classes(student, reference, rng):
     """`size` and `class_names` are followed, and label i means `class_names[i]`."""
-    for names, size in [
-        (("dot", "diagonal", "vertical", "horizontal"), 11),
-        (("horizontal", "dot"), 6),
+    for names, size, train, val in [
+        (("dot", "diagonal", "vertical", "horizontal"), 11, 3, 1),
+        (("horizontal", "dot"), 6, 1, 3),
     ]:
         options = {"size": size, "seed": any_seed(rng), "class_names": names}
-        bundle = make(student, train_per_class=3, val_per_class=1, **options)
-        expect_contents(reference, bundle, 3, 1, names, size)
+        bundle = make(student, train_per_class=train, val_per_class=val, **options)
+        expect_contents(reference, bundle, train, val, names, size)
 
 
 @pytest.mark.hidden
 @pytest.mark.share(11)
+@pytest.mark.inputs("another bundle")
 def test_other_split(student, reference, rng):
     """With other sizes and seeds, the training set is shuffled and no image appears twice."""
-    expect_split(reference, make(student, 16, 2, seed=any_seed(rng)))
+    expect_split(reference, other_bundle(student, rng))
 
 
 @pytest.mark.hidden
 @pytest.mark.share(13)
+@pytest.mark.inputs("another bundle")
 def test_other_images(student, reference, rng):
     """With other seeds, every class's patterns are rolled, noisy and clipped."""
-    expect_images(reference, make(student, 8, 8, seed=any_seed(rng)))
+    expect_images(reference, other_bundle(student, rng))
 
 
 @pytest.mark.hidden
