@@ -26,6 +26,16 @@ def _ran_away(verdict: Verdict) -> bool:
     return not verdict.passed and verdict.outcome in _RUNAWAY
 
 
+def run_alone(case: Case, link: Link, recording: Recording, pace: float | None = None) -> Verdict:
+    """Run a case a request at a time, against the reference's `recording`."""
+    link.topic = case.check.question
+    verdict = case.run(link, Replay(recording, pace))
+    # Another question's code may have used up the memory, or have left the process dying.
+    if _ran_away(verdict) and link.restart_if_shared():
+        return run_alone(case, link, recording, pace)
+    return verdict
+
+
 @dataclass(frozen=True)
 class Exercise:
     """An automatic question with its cases, the public ones first."""
@@ -38,12 +48,7 @@ class Exercise:
     script: Callable[[Case], Script | None] = lambda case: None
 
     def run(self, case: Case, link: Link) -> Verdict:
-        link.topic = self.question.id
-        verdict = case.run(link, Replay(self.recording(case), self.pace))
-        # Another question's code may have used up the memory, or have left the process dying.
-        if _ran_away(verdict) and link.restart_if_shared():
-            return self.run(case, link)
-        return verdict
+        return run_alone(case, link, self.recording(case), self.pace)
 
     def scripts(self, cases: Iterable[Case]) -> dict[Case, Script]:
         return {case: script for case in cases if (script := self.script(case))}

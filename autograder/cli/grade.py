@@ -2,10 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from ..gradebook.standing import Standing
 
 _INTERRUPTED = 130  # the shell's status for Ctrl-C
-_REDRAW_SECONDS = 0.2
 
 
 @click.command()
@@ -105,12 +102,14 @@ def grade(
                     secrets=[*paths, out],
                     scheduler=scheduler,
                 )
-                with closing(results), closing(_progress(len(needed))) as bar:
-                    next(bar)
-                    for submission, work, result in results:
+                # This bar has no thread, which matters since workers are forked.
+                bar = click.progressbar(
+                    results, len(needed), "Grading", show_pos=True, file=sys.stderr
+                )
+                with closing(results), bar:
+                    for submission, work, result in bar:
                         book.save(setup, submission, work, result, trust)
                         done += 1
-                        next(bar)
         except KeyboardInterrupt:
             interrupted = True
         finally:
@@ -124,28 +123,6 @@ def grade(
         sys.exit(_INTERRUPTED)
     if now.concerns.keys() & {Kind.GRADER_ERROR, Kind.STALE}:
         sys.exit(1)
-
-
-def _progress(count: int) -> Generator[None, None, None]:
-    """Show a bar that moves on with each `next`. It has no thread, since workers are forked."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task, drawn = bar.add_task("Grading", total=count), monotonic()
-        while True:
-            yield
-            bar.advance(task)
-            if monotonic() - drawn > _REDRAW_SECONDS:
-                bar.refresh()
-                drawn = monotonic()
 
 
 def _summarise(now: "Standing", done: int, unchanged: int) -> None:

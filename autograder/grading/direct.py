@@ -7,7 +7,7 @@ import pytest
 
 from ..checks.case import Check
 from ..checks.collect import case_of
-from ..checks.recording import Replay
+from ..checks.suite import run_alone
 from ..course.assignment import load_assignment
 from ..errors import UserError
 from ..reports.text import detail_text
@@ -37,7 +37,7 @@ class DirectRun:
         """What is wrong, or nothing if the case passes."""
         case = case_of(item, self._reference.assignment.seed, self._checks)
         try:
-            verdict = case.run(self._student, Replay(self._reference.recording(case)))
+            verdict = run_alone(case, self._student, self._reference.recording(case))
         except Exhausted as error:
             raise UserError(f"Not run, because {error}.") from error
         return f"{case.check.title}\n{detail_text(verdict.detail)}" if verdict.detail else ""

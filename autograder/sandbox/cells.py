@@ -38,7 +38,7 @@ class OverLimit(Exception):
 
 
 class _Definition(Statement):
-    """A `def` or `class`, in a cell that holds nothing else. Its tree is built only if asked for."""
+    """A `def` or `class` in a cell that holds nothing else. Its tree is built only on demand."""
 
     def __init__(self, text: str, line: int, filename: str) -> None:
         head = _DEFINITION.match(text)
@@ -53,7 +53,7 @@ class _Definition(Statement):
 
 
 def _definitions(text: str, filename: str) -> Iterator[Statement]:
-    """Most cells only define, and compiling text is three times as fast as going by its tree.
+    """Most cells only define, and compiling text is twice as fast as going by its tree.
 
     A cut inside a string or a bracket leaves a piece that does not compile.
     """

@@ -10,7 +10,7 @@ from functools import lru_cache
 from inspect import getattr_static
 from traceback import walk_tb
 from types import FunctionType
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -130,7 +130,13 @@ class Host:
         return wire.Handle(number, "", type(value).__name__, _methods(type(value)))  # type: ignore[arg-type]
 
 
-_OPERATIONS = {op: getattr(Host, f"_{op}") for op in get_args(wire.Operation)}
+_OPERATIONS = {
+    "all": Host._all,
+    "uses": Host._uses,
+    "set": Host._set,
+    "get": Host._get,
+    "call": Host._call,
+}
 
 
 @lru_cache(maxsize=256)

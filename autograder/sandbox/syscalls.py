@@ -1,5 +1,6 @@
 """The seccomp filter: a list of what a sandbox may ask of the kernel. All else is refused."""
 
+import contextlib
 import ctypes
 import errno
 import fcntl
@@ -54,6 +55,8 @@ def compile_filter() -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with contextlib.suppress(OSError):  # an older libseccomp keeps to a list
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)  # a tree, which the kernel loads faster
 
     def allow(name: str, *conditions: tuple[int, int, int]) -> None:
         """Each condition is (argument, mask, value)."""

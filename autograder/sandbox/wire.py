@@ -65,11 +65,8 @@ class Boot(Struct, frozen=True):
     replacements: str = ""  # source that defines `replaced`
 
 
-Operation = Literal["get", "set", "call", "uses", "all"]  # "all" takes encoded requests
-
-
 class Request(Struct, array_like=True):
-    op: Operation
+    op: Literal["get", "set", "call", "uses", "all"]  # the arguments of "all" are encoded requests
     first: bool  # of its check: forget earlier handles
     target: int
     name: str

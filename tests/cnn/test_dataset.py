@@ -104,7 +104,7 @@ def test_other_classes(student, reference, rng):
     """`size` and `class_names` are followed, and label i means `class_names[i]`."""
     for names, size, train, val in [
         (("dot", "diagonal", "vertical", "horizontal"), 11, 3, 1),
-        (("horizontal", "dot"), 6, 1, 3),
+        (("horizontal", "dot"), 6, 3, 4),
     ]:
         options = {"size": size, "seed": any_seed(rng), "class_names": names}
         bundle = make(student, train_per_class=train, val_per_class=val, **options)

@@ -3,6 +3,7 @@ import zipfile
 import pytest
 
 from autograder.course.ipynb import notebook_bytes
+from autograder.work import Cell
 from examples.synthetic import filled, mistakes
 from tests.engine.doors import BIN, ROOT, autograder, grades, run, save
 
@@ -80,6 +81,23 @@ def test_plain_pytest_runs_the_checks_on_a_submission(cnn, tmp_path):
     failed = {line.split("::")[0] for line in said.splitlines() if line.startswith("FAILED")}
     assert failed == {"FAILED tests/cnn/test_relu.py", "FAILED tests/cnn/test_training.py"}
     assert "values differ" in said
+
+
+def test_plain_pytest_does_not_blame_a_question_for_memory_that_another_kept(course, tmp_path):
+    course.configure({"limits": {"memory_mb": 400}})
+    hoarding = """
+hoard = []
+def moving_average(r, window=3, right=moving_average):
+    if len(r) == 6:
+        hoard.append(np.zeros(120 << 20, "u1"))
+    return right(r, window)
+def find_spikes(r, limit, right=find_spikes):
+    np.zeros(150 << 20, "u1")
+    return right(r, limit)
+"""
+    notebook = save(tmp_path / "a.ipynb", [*filled(course.load()), Cell("code", hoarding)])
+    said = run(BIN / "pytest", "tests/smooth", "--submission", notebook, cwd=course.root).stdout
+    assert "9 passed" in said
 
 
 def test_help_imports_nothing_slow():

@@ -27,6 +27,7 @@ MASTER, CHECKS, MISTAKES = "master", "test_spikes.py", "mistakes/spikes.toml"
         (CHECKS, "[2, 6]", "[2, 7]", 4, "the reference fails"),
         (CHECKS, "np.array([5.0", "np.aray([5.0", 3, "aray"),
         (CHECKS, "@pytest.mark.hidden", "@pytest.mark.skip", 1, "unskipped"),
+        (CHECKS, "@pytest.mark.hidden", "@pytest.mark.inputs(3)", 1, "name its inputs"),
         (MISTAKES, '"int(position) + 1"', '"int(place) + 1"', 4, "must occur once"),
         (MISTAKES, 'title = "Positions', 'titel = "Positions', 2, "titel"),
     ],
