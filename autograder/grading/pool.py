@@ -7,7 +7,7 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +19,6 @@ from ..intake.load import load
 from ..intake.submission import Submission
 from ..results import Result, Status
 from ..work import Work
-from .memo import SharedMemo, unshared
 from .session import open_grader
 
 if TYPE_CHECKING:
@@ -60,12 +59,9 @@ def _grade(submission: Submission, grader: "Grader | None" = None) -> Graded:
 def local_pool(
     assignment: Assignment, jobs: int, trust: bool, secrets: Sequence[Path]
 ) -> Iterator[GradeAll]:
-    with ExitStack() as last, ExitStack() as first:
-        memo = unshared if trust or jobs <= 1 else last.enter_context(closing(SharedMemo()))
-        # The sandboxes end first, so that no worker is waited for while its student's code runs.
-        grader = first.enter_context(
-            open_grader(assignment, trust=trust, secrets=secrets, memo=memo)
-        )
+    opening = open_grader(assignment, trust=trust, secrets=secrets, forking=jobs > 1 and not trust)
+    # The sandboxes are ended first, so that no worker is waited for while its student's code runs.
+    with ExitStack() as last, opening as grader:
         if jobs <= 1:
             yield lambda submissions: (_grade(each, grader) for each in submissions)
             return

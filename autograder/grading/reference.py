@@ -25,11 +25,11 @@ from ..course.model import Question
 from ..errors import UserError
 from ..sandbox.link import Link, LocalLink
 from ..sandbox.wire import read_request
-from .memo import Memo, unshared
+from .memo import Memo
 
 
 class Reference:
-    def __init__(self, assignment: Assignment, memo: Memo = unshared) -> None:
+    def __init__(self, assignment: Assignment, memo: Memo | None = None) -> None:
         self.assignment = assignment
         self._memo = memo
         self.script = cache(self._script)
@@ -129,7 +129,9 @@ class Reference:
             with self._quietly():
                 return next(exercise.run_all([case], link()))
 
-        return lambda case: self._memo((mistake.id, case.id), partial(verdict, case))
+        if (memo := self._memo) is None:
+            return verdict
+        return lambda case: memo.verdict((mistake.id, case.id), partial(verdict, case))
 
 
 def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:

@@ -1,12 +1,11 @@
 """Set up everything that grading needs, once, and take it down again."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..course.assignment import Assignment, bundled_courses
-from .memo import Memo, unshared
 
 if TYPE_CHECKING:
     from ..sandbox.supervisor import Launcher
@@ -36,13 +35,16 @@ def prove_private(launcher: "Launcher", assignment: Assignment, secrets: Iterabl
 
 @contextmanager
 def open_grader(
-    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = (), memo: Memo = unshared
+    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = (), forking: bool = False
 ) -> Iterator["Grader"]:
-    with open_launcher(assignment, trust) as launcher:
+    """`forking`: several forks of this process will use it."""
+    with open_launcher(assignment, trust) as launcher, ExitStack() as stack:
         # Imported only now, so that the fork server warms up on another core meanwhile.
         from .grader import Grader
+        from .memo import Memo
         from .reference import Reference
 
+        memo = stack.enter_context(closing(Memo())) if forking else None
         exercises = Reference(assignment, memo).prepare()
         prove_private(launcher, assignment, secrets)
         yield Grader(assignment, exercises, launcher)

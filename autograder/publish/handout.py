@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from ..checks.recording import yardstick
 from ..checks.suite import Exercise
+from ..checks.symptom import symptom_of
 from ..course.assignment import ENGINE, Assignment
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
 from ..reports.text import HIDDEN_REMAIN
-from ..student.kit import KIT_FILE, PUBLIC, Kit, RecordedMistake, Symptom
+from ..student.kit import KIT_FILE, PUBLIC, Kit, RecordedMistake
 from .leaks import refuse_leaks
 from .public import public_checks
 
@@ -110,10 +111,8 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
     for exercise in exercises:
         recorded = mistakes[exercise.question.id] = []
         for known in exercise.known():
-            verdicts = {case.id: known.verdict(case) for case in exercise.public}
-            symptoms = {
-                k: Symptom.of(v.outcome, v.evidence) for k, v in verdicts.items() if v.evidence
-            }
+            found = {case.id: symptom_of(known.verdict(case)) for case in exercise.public}
+            symptoms = {case_id: symptom for case_id, symptom in found.items() if symptom}
             recorded += [RecordedMistake(known.hint, known.any_error, symptoms)] * bool(symptoms)
     return Kit(
         name=assignment.name,

@@ -4,44 +4,20 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec import Struct
 
 from ..checks.case import Case, Verdict
 from ..checks.collect import collect
 from ..checks.diagnosis import Known
-from ..checks.failure import Evidence
 from ..checks.recording import Recording
 from ..checks.suite import Exercise
+from ..checks.symptom import Symptom, verdict_of
 from ..course.model import Question, Rules
-from ..results import Hint, Outcome
+from ..results import Hint
 from ..work import Cell
 
 KIT_FILE = "recorded.msgpack"
 PUBLIC = "public"  # the folder of public checks, which holds one folder named after the assignment
-
-
-class Symptom(Struct, frozen=True, array_like=True):
-    """How a known mistake fails one public case."""
-
-    outcome: Outcome
-    key: str
-    shape: tuple[int, ...] | None
-    values: bytes
-    tolerance: float
-
-    @classmethod
-    def of(cls, outcome: Outcome, evidence: Evidence) -> "Symptom":
-        if evidence.values is None:
-            return cls(outcome, evidence.key, None, b"", 0)
-        values = evidence.values.astype("<f8")
-        return cls(outcome, evidence.key, values.shape, values.tobytes(), float(evidence.tolerance))
-
-    def verdict(self) -> Verdict:
-        values = (
-            None if self.shape is None else np.frombuffer(self.values, "<f8").reshape(self.shape)
-        )
-        return Verdict(self.outcome, Evidence(self.key, values, self.tolerance))
 
 
 class RecordedMistake(Struct, frozen=True):
@@ -50,8 +26,7 @@ class RecordedMistake(Struct, frozen=True):
     symptoms: dict[str, Symptom]  # by case id
 
     def verdict(self, case: Case) -> Verdict:
-        symptom = self.symptoms.get(case.id)
-        return symptom.verdict() if symptom else Verdict(Outcome.PASSED)
+        return verdict_of(self.symptoms.get(case.id))
 
 
 class Kit(Struct, frozen=True):
