@@ -23,7 +23,7 @@ from .cohort import write_cohort
 from .rivals import install_nbgrader, nbgrader_seconds, otter_seconds, stock_bundle
 from .timing import BIN, CORES, level_the_field, seconds_of, timed
 
-ROUNDS = 3  # the machine is noisy, so rivals take turns and the median counts
+ROUNDS = 5  # the machine is noisy, so rivals take turns and the median counts
 
 
 def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
@@ -47,12 +47,16 @@ def main() -> None:
     parser.add_argument("--notebooks", type=int, default=200)
     parser.add_argument("--sample", type=int, default=20, help="how many a rival grades each round")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--style", help="one of tests/cnn/styles for everyone; default: a mix")
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     options = parser.parse_args()
     print(level_the_field())
     assignment = load_assignment(None, "cnn")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        notebooks = write_cohort(assignment, folder / "class", options.notebooks, options.seed)
+        notebooks = write_cohort(
+            assignment, folder / "class", options.notebooks, options.seed, options.style
+        )
         one = folder / "one.ipynb"
         one.write_bytes(notebook_bytes(filled(assignment)))
         bundle = stock_bundle(folder / "stock")
@@ -60,7 +64,7 @@ def main() -> None:
         ours = BIN / "autograder"
         rates: dict[str, list[float]] = {}
         colds: dict[str, list[float]] = {}
-        for turn in range(ROUNDS):
+        for turn in range(options.rounds):
             sample = notebooks[turn * options.sample :][: options.sample] or notebooks
             out = folder / f"round{turn}"
             for label, count, seconds in [
@@ -74,7 +78,7 @@ def main() -> None:
                 ("floor, one process", len(notebooks), floor_seconds(assignment, notebooks)),
             ]:
                 rates.setdefault(label, []).append(count / seconds)
-            for label, command in ROUNDS * [
+            for label, command in 2 * [
                 ("otter run, stock", (BIN / "otter", "run", "-a", bundle, one, "-o", folder)),
                 ("autograder grade", (ours, "grade", one, "-o", "fresh")),
                 ("autograder check", (ours, "check", one)),
@@ -82,11 +86,11 @@ def main() -> None:
                 colds.setdefault(label, []).append(
                     timed(*command, cwd=Path(tempfile.mkdtemp(dir=out)))
                 )
-    print(f"\nBatch of {len(notebooks)}: notebooks a second (each round), and times Otter's")
+    print(f"\nBatch of {len(notebooks)}: notebooks a second, and times Otter's (each round)")
     for label, each in rates.items():
-        rounds = " ".join(f"{rate:.2f}" for rate in each)
-        ratio = median(each) / median(rates["stock Otter"])
-        print(f"  {label:20} {median(each):6.2f}  ({rounds})  {ratio:.1f}x")
+        ratios = [rate / otter for rate, otter in zip(each, rates["stock Otter"], strict=True)]
+        rounds = " ".join(f"{ratio:.1f}" for ratio in ratios)
+        print(f"  {label:20} {median(each):6.2f}  {median(ratios):.1f}x  ({rounds})")
     print("\nOne notebook, cold: seconds, and times faster than otter run")
     for label, each in colds.items():
         ratio = median(colds["otter run, stock"]) / median(each)
