@@ -23,6 +23,7 @@ from .host import clipped, report
 from .replacements import Replacements
 
 MAX_PROBLEMS = 50
+_MAX_CUTS = 20  # each piece is padded down to its line, so many would take quadratic time
 # These only measure or silence the cell under them, whose statements must run one by one.
 _WRAPPER = re.compile(r"\A(\s*(?:#.*\n\s*)*)(?:%%(?:time|timeit|capture|prun)\b.*(\n\s*|$))+")
 _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
@@ -58,7 +59,7 @@ def _definitions(text: str, filename: str) -> Iterator[Statement]:
     A cut inside a string or a bracket leaves a piece that does not compile.
     """
     line = 1
-    for piece in _BEFORE_DEFINITION.split(text):
+    for piece in _BEFORE_DEFINITION.split(text, _MAX_CUTS):
         yield _Definition(piece, line, filename)
         line += piece.count("\n") + 1
 

@@ -211,14 +211,13 @@ class Sandbox(Link):
 
 def _follows(new: wire.Starting, old: wire.Starting | None, boot: wire.Boot) -> bool:
     """Each statement restarts the clock, so a notebook may not invent statements or repeat them."""
-    return (
-        (
-            old is None
-            or (old.index >= 0, old.cell, old.index) < (new.index >= 0, new.cell, new.index)
-        )
-        and new.cell in boot.cells
-        and -1 <= new.index <= len(boot.cells[new.cell])
-    )
+    later = old is None or _order(old) < _order(new)
+    return later and new.cell in boot.cells and -1 <= new.index <= len(boot.cells[new.cell])
+
+
+def _order(step: wire.Starting) -> tuple[bool, int, int]:
+    """Every cell is parsed before any statement runs."""
+    return step.index >= 0, step.cell, step.index
 
 
 def _clipped(problem: Problem) -> Problem:

@@ -133,19 +133,8 @@ _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SCALARS = frozenset({type(None), bool, float})
-_DATA = (
-    np.ndarray,
-    np.generic,
-    int,
-    float,
-    complex,
-    str,
-    list,
-    tuple,
-    dict,
-    NoneType,
-    EllipsisType,
-)
+_NUMERIC = (np.ndarray, np.generic, int, float, complex)
+_DATA = (*_NUMERIC, str, list, tuple, dict, NoneType, EllipsisType)  # all else is sent as a handle
 
 encode, encode_into = Encoder().encode, Encoder().encode_into
 

@@ -51,6 +51,7 @@ def test_each_definition_in_a_cell_fails_alone_and_on_its_own_line(run):
         "def b(f):\n    return lambda: 'decorated'\n@b\ndef a():\n    pass",
         "def a():\n    return 1\ndef a():\n    return 2",
         "def a():\n    return 1\n    \fdef b(): pass",
+        pytest.param("\n".join(f"def a(): return {n}" for n in range(100)), id="many"),
     ],
 )
 def test_a_cell_of_definitions_means_what_it_means_to_python(run, cell):
