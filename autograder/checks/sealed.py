@@ -44,8 +44,8 @@ def seal(value: Any) -> Any:
 
 
 def is_close(got: Any, right: np.ndarray, allowed: float) -> bool:
-    alike = _is_float(got) and np.shape(got) == right.shape
-    return alike and bool(np.abs(got - right).max(initial=0) <= allowed)
+    alike = _is_float(got) and _shape(got) == right.shape
+    return alike and bool(np.maximum.reduce(abs(got - right), None, initial=0) <= allowed)
 
 
 def satisfies(got: Any, model: Any, asked: Collection[str]) -> bool:
@@ -55,7 +55,7 @@ def satisfies(got: Any, model: Any, asked: Collection[str]) -> bool:
     """
     if type(model) is Sealed:
         kind, shape, wanted = opened(model)
-        alike = _is_float(got) and (np.shape(got), type(got)) == (shape, kind)
+        alike = _is_float(got) and (_shape(got), type(got)) == (shape, kind)
         return alike and all(is_close(got, *comparison) for comparison in wanted)
     if type(model) is list:
         alike = type(got) is list and len(got) == len(model)
@@ -65,6 +65,10 @@ def satisfies(got: Any, model: Any, asked: Collection[str]) -> bool:
         same = (got.id, got.name) == (model._handle.id, "")
         return same and not any(f".{name}" in asked for name in others)
     return type(got) is type(model) and type(got) in (int, str, type(None)) and got == model
+
+
+def _shape(value: float | np.ndarray) -> tuple[int, ...]:
+    return getattr(value, "shape", ())  # `np.shape` takes longer than the comparison
 
 
 def _is_float(value: object) -> bool:

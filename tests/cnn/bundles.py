@@ -6,7 +6,7 @@ other bound states its own chance of failing a right answer. All of them add up 
 a million, for any generator and any order of draws.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,22 +73,30 @@ def shifted_patterns(patterns, size):
     return moves, pictures, (pictures**2).sum(axis=1) / 2 + CLEARLY_CLOSER * too_long
 
 
+@lru_cache(maxsize=2)
+def nearest_pictures(images, patterns, size):
+    """Return the matches, and how clearly the images show them. Several checks ask in a row."""
+    moves, pictures, handicaps = shifted_patterns(patterns, size)
+    pixels = np.frombuffer(images).reshape(-1, size * size)
+    closeness = pixels @ pictures.T - handicaps
+    # Several shifts of a stripe give one picture: take the first, whatever the rounding.
+    nearest = (closeness >= closeness.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
+    kinds, move = np.divmod(nearest, len(moves))
+    clean = pictures[nearest]
+    contrast = pixels[clean == 1].mean() - pixels[clean == 0].mean()
+    return Matches(kinds, moves[move], clean.reshape(-1, size, size)), contrast
+
+
 def match(reference, bundle, names=DEFAULT_NAMES, size=8):
     """Find the nearest picture to each image, among all shifts of the named patterns.
 
     This fails if the images resemble none of them, so that random numbers earn nothing.
     """
     patterns = np.array([reference.pattern_for_class(name, size) for name in names])
-    moves, pictures, handicaps = shifted_patterns(patterns.tobytes(), size)
-    closeness = bundle.images.reshape(-1, size * size) @ pictures.T - handicaps
-    # Several shifts of a stripe give one picture: take the first, whatever the rounding.
-    nearest = (closeness >= closeness.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
-    kinds, move = np.divmod(nearest, len(moves))
-    clean = pictures[nearest].reshape(-1, size, size)
+    matches, contrast = nearest_pictures(bundle.images.tobytes(), patterns.tobytes(), size)
     # About 0.88 for a right answer, and 0.25 for the pattern that best fits random pixels.
-    contrast = bundle.images[clean == 1].mean() - bundle.images[clean == 0].mean()
     expect(contrast > 0.5, "The images do not show the patterns clearly.")
-    return Matches(kinds, moves[move], clean)
+    return matches
 
 
 def expect_contents(reference, bundle, train, val, names=DEFAULT_NAMES, size=8):

@@ -6,6 +6,7 @@ import pytest
 from autograder.checks import expect, expect_near
 
 from .bundles import (
+    DEFAULT_NAMES,
     DOT,
     NOISE,
     dot_shifts,
@@ -84,6 +85,16 @@ def test_shifts(student, reference):
     dot_shifts(reference, dots(student, 36, 6, seed=3))
 
 
+@pytest.mark.share(4)
+def test_diagonals(student, reference):
+    """The diagonal, too, is shifted along both axes."""
+    kinds, shifts, _ = match(reference, make(student))
+    down, across = shifts[kinds == DEFAULT_NAMES.index("diagonal")].T
+    # Two shifts differ by more than 2 in 6 cases of 25: never in 90 with a chance of 2e-11.
+    free = np.abs(down - across).max(initial=0) > 2
+    expect(free, "The diagonal does not move freely along both axes.")
+
+
 @pytest.mark.share(3)
 def test_seed(student, reference):
     """The seed decides the dataset."""
@@ -125,16 +136,6 @@ def test_other_split(student, reference, rng):
 def test_other_images(student, reference, rng):
     """With other seeds, every class's patterns are rolled, noisy and clipped."""
     expect_images(reference, other_bundle(student, rng))
-
-
-@pytest.mark.hidden
-@pytest.mark.share(4)
-def test_diagonals(student, reference, rng):
-    """The diagonal, too, is shifted along both axes."""
-    bundle = make(student, 30, 30, seed=any_seed(rng), class_names=("diagonal",))
-    down, across = match(reference, bundle, ("diagonal",)).shifts.T
-    # Two shifts differ by more than 2 in 6 cases of 25: never in 60 with a chance of 7e-8.
-    expect(np.abs(down - across).max() > 2, "The diagonal does not move freely along both axes.")
 
 
 @pytest.mark.hidden
