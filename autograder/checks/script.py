@@ -8,7 +8,7 @@ saves time: whenever anything is unusual, the case runs again a request at a tim
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class _OffScript(BaseException):
     """Not an `Exception`, which a case would report as the student's failure."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Script:
     """What a case asked of the reference when that stood in for a student, and was told."""
 
@@ -123,22 +123,32 @@ def _sealed(case: Case, student: Recording, reference: Recording) -> list[object
 
 def ask_ahead(link: Link, scripts: Mapping[Case, Script]) -> Replies:
     """Each case's replies, or nothing if they could not all be had."""
-    alike: dict[tuple[bytes, ...], list[Case]] = {}
-    for case, script in scripts.items():
-        alike.setdefault(script.opening, []).append(case)
-    requests: list[bytes] = []
-    places = {}
-    for opening, cases in alike.items():
-        first = len(requests)
-        requests += opening
-        for case in cases:
-            own = len(requests)
-            requests += scripts[case].requests[len(opening) :]
-            places[case] = slice(first, first + len(opening)), slice(own, len(requests))
+    requests, places = _merged(tuple(scripts.values()))
     replies = link.exchange_all(requests) if requests else None
     if replies is None:
         return {}
-    return {case: (scripts[case], replies[a] + replies[b]) for case, (a, b) in places.items()}
+    return {
+        case: (script, replies[places[script][0]] + replies[places[script][1]])
+        for case, script in scripts.items()
+    }
+
+
+@lru_cache(maxsize=256)  # most submissions are sent the same two lists
+def _merged(scripts: tuple[Script, ...]) -> tuple[list[bytes], dict[Script, tuple[slice, slice]]]:
+    """The requests to send, and where each script's opening and its rest are among them."""
+    alike: dict[tuple[bytes, ...], list[Script]] = {}
+    for script in scripts:
+        alike.setdefault(script.opening, []).append(script)
+    requests: list[bytes] = []
+    places = {}
+    for opening, group in alike.items():
+        shared = slice(len(requests), len(requests) + len(opening))
+        requests += opening
+        for script in group:
+            start = len(requests)
+            requests += script.requests[len(opening) :]
+            places[script] = shared, slice(start, len(requests))
+    return requests, places
 
 
 class _Prefetched(Link):
