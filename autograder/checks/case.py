@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from traceback import walk_tb
 from typing import Any
@@ -58,15 +59,21 @@ class Case:
     seed: np.random.SeedSequence
 
     def run(self, student: Link, reference: Link) -> Verdict:
-        mine = Conversation(student, self.seed)
-        arguments = dict(self.arguments)
-        for name in self.check.supplied:
-            if name == "rng":
-                arguments[name] = np.random.default_rng(self.seed)
-            else:
-                arguments[name] = (
-                    mine if name == "student" else Conversation(reference, self.seed)
-                ).namespace
+        with ExitStack() as conversations:
+
+            def talk_to(link: Link) -> Conversation:
+                return conversations.enter_context(closing(Conversation(link, self.seed)))
+
+            mine = talk_to(student)
+            arguments = dict(self.arguments)
+            for name in self.check.supplied:
+                if name == "rng":
+                    arguments[name] = np.random.default_rng(self.seed)
+                else:
+                    arguments[name] = (mine if name == "student" else talk_to(reference)).namespace
+            return self._verdict(mine, arguments)
+
+    def _verdict(self, mine: Conversation, arguments: dict[str, Any]) -> Verdict:
         try:
             with np.errstate(all="ignore"):
                 self.check.function(**arguments)

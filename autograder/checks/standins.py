@@ -31,6 +31,11 @@ class Conversation:
             self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
         )
 
+    def close(self) -> None:
+        """It and its stand-ins refer to each other, so its arrays would wait for a collection."""
+        self.steps.clear()
+        self.changed.clear()
+
     def ask(self, op: Any, target: int, step: Step) -> Any:
         pack = wire.Packer(_handle_of, math.inf, exact=True).pack
         args = [pack(value) for value in step.args]
