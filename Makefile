@@ -1,4 +1,4 @@
-# Any Python from 3.11 to 3.13.
+# Any Python from 3.11 to 3.15.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \

@@ -17,7 +17,7 @@ from .intake.discover import discover_one
 from .otter_plugin import bundled_assignment
 from .results import Result, Status
 
-# Gradescope's container has 768 MB by default, and a retry runs beside the first sandbox.
+# Gradescope's container has 768 MB by default, and a sandbox must leave the grader its share.
 MEMORY_MB = 384
 _FAILED = (
     "The autograder failed, so there is no score. This is not your fault: tell your instructor."

@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from autograder.checks.suite import Attempt
+from autograder.checks.attempt import Attempt
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.ipynb import notebook_bytes
 from autograder.grading.pool import read_one
 from autograder.grading.reference import Reference
-from autograder.names import statements_of
 from autograder.sandbox.link import LocalLink
+from autograder.source.statement import statements_of
 from examples.synthetic import filled
 
 from .cohort import write_cohort
@@ -31,7 +31,7 @@ def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
     exercises = Reference(assignment).prepare()
     links = []
     for path in notebooks:
-        namespace: dict[str, Any] = {"print": lambda *args, **kwargs: None}
+        namespace: dict[str, Any] = {"__name__": "__main__", "print": lambda *args, **kwargs: None}
         for cell in read_one(path, assignment).cells:
             if cell.kind == "code" and "Grader()" not in cell.source:
                 for statement in statements_of(cell.source):

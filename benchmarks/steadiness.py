@@ -4,11 +4,11 @@ import subprocess
 import sys
 from contextlib import ExitStack, closing
 
-from autograder.checks.suite import Attempt
+from autograder.checks.attempt import Attempt
 from autograder.course.assignment import load_assignment
 from autograder.grading.reference import Reference
 from autograder.sandbox.boot import sandbox_for
-from autograder.sandbox.forked import ForkLauncher
+from autograder.sandbox.confined import ConfinedLauncher
 from autograder.work import Work
 from examples.synthetic import filled, style
 
@@ -16,8 +16,8 @@ from .timing import CORES, level_the_field
 
 RUNS = 200
 BUSY = "while True: bytearray(50_000_000)"  # competes for the cores, their caches and memory
-# The two slowest styles that must pass, and the quickest that must fail.
-STYLES = {"index_arrays": True, "fourier": True, "patch_by_patch": False}
+# The slowest styles that must pass, and the quickest that must fail.
+STYLES = {"row_by_row": True, "fourier": True, "patch_by_patch": False}
 
 
 def main() -> None:
@@ -26,12 +26,12 @@ def main() -> None:
     works = {name: Work(name, tuple(filled(cnn, style(cnn, name)))) for name in STYLES}
     flips = dict.fromkeys(STYLES, 0)
     with ExitStack() as stack:
-        launcher = stack.enter_context(closing(ForkLauncher(cnn.limits, cnn.forbidden)))
+        launcher = stack.enter_context(closing(ConfinedLauncher(cnn.limits, cnn.forbidden)))
         print(*launcher.protections, sep=", ")
         for _ in range(2 * CORES):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", BUSY])).kill)
         for _ in range(RUNS):
-            # A new reference each time, since its timing is the other half of the verdict.
+            # A new reference each time, since its timing sets the backstop.
             timed = next(e for e in Reference(cnn).exercises if e.question.id == "vectorized")
             for name, passes in STYLES.items():
                 with sandbox_for(launcher, works[name], cnn.rules, cnn.provided_files) as sandbox:

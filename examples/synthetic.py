@@ -6,7 +6,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.mistakes import read_mistakes
 from autograder.course.template import notebook_cells
 from autograder.course.written import answer_cell
-from autograder.names import statements_of
+from autograder.source.statement import statements_of
 from autograder.work import Cell
 
 _REFERENCE = "<the reference's definition, which a style may wrap>"

@@ -1,20 +1,20 @@
 """Expectations about what a call does, rather than about what it returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import SeedSequence
 
 from ..results import Outcome
-from ..sandbox.fuse import FuseBlown
 from .failure import Evidence, Failure
 from .standins import StandIn
 
-TRIES = 4  # the best counts: a first call pays for page faults and late imports
-HOPELESS = 2  # times the budget; no noise explains this twice running, in one question
+FEWEST_STEPS = 1000  # always allowed: enough for helpers, and for loops over a few options
+# Time is only a backstop, for work that is slow inside NumPy. No noise comes near these.
+TIME_MARGIN = 10
+SHORTEST_SECONDS = 0.05
+_UNLIMITED = 2**62
 
 
 @contextmanager
@@ -33,65 +33,55 @@ def expect_raises(kind: type[BaseException]) -> Iterator[None]:
 
 def expect_unchanged(student: StandIn, argument: np.ndarray) -> None:
     """No call so far may have changed its copy of `argument`."""
-    for changed, step in student._conversation.changed:
+    for changed, action in student._conversation.changed:
         if changed is argument:
-            raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=step)
+            raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=action)
 
 
 def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> tuple[Any, Any]:
-    """`mine(*args)` may take `ratio` times the CPU time of `model(*args)`. Returns both results.
+    """`mine(*args)` may do `ratio` times the work of `model(*args)`. Returns both results.
 
-    The values in array arguments are shuffled between tries, and the results are those of the try
-    that was fast enough, so neither a remembered answer nor a quick wrong one passes.
+    Work is counted in steps: turns of loops, and calls of Python functions. One step for every two
+    values of the largest array is always allowed, so loops over rows pass, but none over values.
     """
-    shuffle = partial(_shuffled, mine._conversation.seed)
-    tries = [
-        list(args),
-        *([shuffle(turn, *each) for each in enumerate(args)] for turn in range(1, TRIES)),
-    ]
-    models = [_timed(model, arguments) for arguments in tries]
-    unit = max(min(seconds for _, seconds in models), 1e-6)
     conversation = mine._conversation
-    link, first = conversation.link, len(conversation.steps)
-    taken: list[float] = []
-    for arguments, (expected, _) in zip(tries, models, strict=True):
-        # Once a call has run to its end, the code is warm, and a later one can be cut short.
-        warm = bool(taken) or link.hopeless == link.topic
-        conversation.fuse = warm * 1.1 * HOPELESS * ratio * unit
-        got, seconds = _timed(mine, arguments)
-        conversation.fuse = 0
-        if seconds <= ratio * unit and got is not FuseBlown:
-            conversation.in_time = True
-            return got, expected
-        taken.append(seconds / unit)
-        if warm and min(taken) > HOPELESS * ratio:
-            link.hopeless = link.topic
+    # A first call may spend its time on an import. The second cannot be answered from memory.
+    shuffler = np.random.default_rng(conversation.seed.generate_state(4))
+    tries = [args, [_shuffled(value, shuffler) for value in args]]
+    models = [_measured(model, arguments, _UNLIMITED) for arguments in tries]
+    largest = max((value.size for value in args if isinstance(value, np.ndarray)), default=0)
+    steps = int(max(ratio * max(m.steps for m in models), largest // 2, FEWEST_STEPS))
+    seconds = max(TIME_MARGIN * ratio * min(m.seconds for m in models), SHORTEST_SECONDS)
+    reason = f"It took more than {TIME_MARGIN * ratio:g} times the reference's CPU time"
+    for arguments, expected in zip(tries, models, strict=True):
+        got = _measured(mine, arguments, steps)
+        if got.steps > steps:
+            reason = f"It took over {steps:,} steps (loop turns and calls), which is the limit"
             break
-    reason = (
-        f"It took at least {min(taken):.0f} times the reference's CPU time; the limit is {ratio:g}"
-    )
-    raise Failure(Outcome.TOO_SLOW, reason, Evidence("too slow"), value=conversation.steps[first])
+        if got.seconds <= seconds:
+            conversation.in_time = True
+            return got.result, expected.result
+    raise Failure(Outcome.TOO_SLOW, reason, Evidence(Outcome.TOO_SLOW, "too slow"))
 
 
-def _shuffled(seed: SeedSequence, turn: int, position: int, value: object) -> object:
+def _shuffled(value: object, shuffler: np.random.Generator) -> object:
     if not isinstance(value, np.ndarray):
         return value
-    return value.take(_order(seed, turn, position, value.size)).reshape(value.shape)
+    return shuffler.permutation(value.ravel()).reshape(value.shape)
 
 
-@lru_cache(maxsize=64)
-def _order(seed: SeedSequence, turn: int, position: int, size: int) -> np.ndarray:
-    """The same for each submission, and slower to draw than a quick answer is to run."""
-    return np.random.default_rng([*seed.generate_state(4), turn, position]).permutation(size)
+class _Measured(NamedTuple):
+    result: Any
+    steps: int
+    seconds: float
 
 
-def _timed(function: StandIn, args: list[object]) -> tuple[Any, float]:
-    clock = function._conversation.link.cpu_seconds
-    start = clock()
+def _measured(function: StandIn, args: Iterable[object], max_steps: int) -> _Measured:
+    conversation = function._conversation
+    conversation.max_steps = max_steps
+    start = conversation.link.cpu_seconds()
     try:
         result = function(*args)
-    except Failure as failure:
-        if FuseBlown.__name__ not in failure.kinds:
-            raise
-        result = FuseBlown
-    return result, clock() - start
+    finally:
+        conversation.max_steps = 0
+    return _Measured(result, conversation.steps, conversation.link.cpu_seconds() - start)

@@ -11,11 +11,16 @@ import numpy as np
 
 from ..results import Detail, Outcome
 from ..sandbox.link import Link
-from .calls import describe, step_behind
+from .actions import action_behind, describe
 from .failure import CheckError, Evidence, Failure
 from .standins import Conversation
 
 SUPPLIED = ("student", "reference", "rng")
+# All count alike, since which limit runaway code meets first can be a matter of chance.
+_RUNAWAY = {
+    *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
+    *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +46,16 @@ class Verdict:
     detail: Detail | None = None
     in_time: bool = False
     unforeseen: str = ""  # an exception that the check's author did not plan for
-    names: set[str] = field(default_factory=set)
-    passed: bool = field(init=False)  # read too often to be a property
+    member: str = ""  # the attribute or method that failed, if the failure is known to be its own
+    names: set[str] = field(default_factory=set)  # see `Recording`
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "passed", self.outcome is Outcome.PASSED)
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASSED
+
+    @property
+    def ran_away(self) -> bool:
+        return self.outcome in _RUNAWAY
 
 
 PASSED = Verdict(Outcome.PASSED)
@@ -109,7 +119,10 @@ def _failed(
         if not frame.f_globals.get("__name__", "").startswith(f"{__package__}.")
         for name, value in frame.f_locals.items()
     }
-    step = step_behind(failure.value, mine.steps)
-    call = describe(step, mine.steps, variables) if step else ""
+    action = action_behind(failure.value, mine.actions)
+    call = describe(action, mine.actions, variables) if action else ""
     detail = Detail(call, failure.reason, failure.place, failure.picture)
-    return Verdict(failure.outcome, failure.evidence, detail, mine.in_time, unforeseen)
+    # A check's own `expect` does not say which of its replies was at fault.
+    is_traced = failure.value is not None or failure.outcome is not Outcome.WRONG_VALUE
+    member = action.name if action and action.owner and is_traced and not unforeseen else ""
+    return Verdict(failure.outcome, failure.evidence, detail, mine.in_time, unforeseen, member)

@@ -86,6 +86,7 @@ class _Collector:
     def __init__(self, seed: int) -> None:
         self.cases: list[Case] = []
         self.slip: UserError | None = None
+        self.interrupted = False
         self._seed = seed
         self._checks: dict[object, Check] = {}
 
@@ -98,6 +99,10 @@ class _Collector:
             else:
                 self.pytest_pyfunc_call(item)
         return True
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo) -> None:
+        """pytest swallows Ctrl-C, and uses a subclass of it for a file that does not import."""
+        self.interrupted = excinfo.type is KeyboardInterrupt
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
@@ -114,6 +119,8 @@ def collect(folder: Path, seed: int) -> list[Case]:
     root = ["--rootdir", str(folder.parents[1]), "--confcutdir", str(folder)]
     with contextlib.redirect_stdout(log), contextlib.redirect_stderr(log), _isolated(folder):
         status = pytest.main([str(folder), *root, *_OPTIONS], [collector, markers])
+    if collector.interrupted:
+        raise KeyboardInterrupt
     if collector.slip:
         raise collector.slip
     if status != pytest.ExitCode.OK:

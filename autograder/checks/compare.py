@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..results import Outcome, Picture
-from .failure import CheckError, Evidence, Failure, reject
-from .sealed import Sealed, is_close, opened
-from .standins import StandIn
+from .failure import CheckError, Evidence, Failure
+from .standins import StandIn, Unseen
 
 # Scaled to the whole array, this admits float32 arithmetic and little else.
 TOLERANCE = 2e-5
 PICTURED = 12  # rows and columns, at most
-_KEPT = 50_000  # values of a wrong array that are kept as evidence
 NOTHING_RETURNED = "is None"
 _RESULT = "the result"
 
@@ -22,7 +20,7 @@ _RESULT = "the result"
 def expect(condition: object, message: str) -> None:
     """Fail with `message`, which says what is wrong, unless `condition` holds."""
     if not condition:
-        reject(Failure(Outcome.WRONG_VALUE, message))
+        raise Failure(Outcome.WRONG_VALUE, message)
 
 
 def expect_near(value: float, target: float, within: float, what: str) -> None:
@@ -31,11 +29,14 @@ def expect_near(value: float, target: float, within: float, what: str) -> None:
         reason = f"{_capital(what)} is {value:.4g}, expected {target:.4g} ± {within:.2g}"
         # Sampling noise grows and shrinks with the statistic itself.
         spread = within * abs(value / target) if target else within
-        reject(Failure(Outcome.WRONG_VALUE, reason, Evidence(what, np.array(float(value)), spread)))
+        evidence = Evidence.of_array(Outcome.WRONG_VALUE, what, np.array(value), spread)
+        raise Failure(Outcome.WRONG_VALUE, reason, evidence)
 
 
 def expect_parts(got: object, *names: str) -> list[Any]:
     """`got` must be a tuple or list with one part for each of `names`."""
+    if type(got) is Unseen:
+        return [got] * len(names)
     if not isinstance(got, list) or len(got) != len(names):
         raise _wrong_type(got, _RESULT, f"{len(names)} values: ({', '.join(names)})")
     return got
@@ -43,12 +44,14 @@ def expect_parts(got: object, *names: str) -> list[Any]:
 
 def expect_equal(got: object, expected: object, what: str = _RESULT) -> None:
     """Exact equality of integers, strings and sequences of them. 3.0 is not the integer 3."""
+    if Unseen in (type(got), type(expected)):
+        return
     plain, right = _plain(got), _plain(expected)
     if not _same_kind(plain, right):
         raise _wrong_type(got, what, _kind(right))
     if plain != right:
         reason = f"{_capital(what)} is {_brief(plain)}, expected {_brief(right)}"
-        reject(Failure(Outcome.WRONG_VALUE, reason, value=got))
+        raise Failure(Outcome.WRONG_VALUE, reason, value=got)
 
 
 def expect_array(
@@ -58,6 +61,8 @@ def expect_array(
     integer: bool = False,
 ) -> np.ndarray:
     """`got` as an array of finite real numbers. None in `shape` matches any length."""
+    if type(got) is Unseen:
+        return got  # type: ignore[return-value]
     array = _numbers(got, what, "a number" if shape == () else "an array of numbers")
     if integer and array.dtype.kind not in "iu":
         raise _wrong_type(got, what, "integers")
@@ -65,11 +70,11 @@ def expect_array(
         wanted = str(tuple(shape)).replace("None", "any") if shape else "a single number"
         found = f"has shape {array.shape}" if array.ndim else "is a single number"
         reason = f"{_capital(what)} {found}, expected {wanted}"
-        raise Failure(Outcome.WRONG_SHAPE, reason, _evidence(what, array), value=got)
+        raise _wrong_array(Outcome.WRONG_SHAPE, reason, what, array, got)
     if not (finite := np.isfinite(array)).all():
         index = np.unravel_index(finite.argmin(), array.shape)
         reason = f"{_capital(what)} is {array[index]}{_at(index)}; it must be finite"
-        raise Failure(Outcome.NOT_FINITE, reason, _evidence(what, array), value=got)
+        raise _wrong_array(Outcome.NOT_FINITE, reason, what, array, got)
     return array
 
 
@@ -77,15 +82,12 @@ def expect_close(
     got: object, expected: object, what: str = _RESULT, tolerance: float = TOLERANCE
 ) -> None:
     """Each value must be within `tolerance * max(1, largest expected magnitude)`."""
+    if Unseen in (type(got), type(expected)):
+        return
     right = np.asarray(expected, float)
     allowed = tolerance * float(np.abs(right).max(initial=1))
     if not allowed < np.inf:
         raise CheckError(f"the expected value of {what} is not finite")
-    if type(got) is Sealed:
-        opened(got)[2].append((right, allowed))
-        return
-    if is_close(got, right, allowed):
-        return  # the usual case, in as few steps as it can take
     array = expect_array(got, right.shape, what)
     wrong = np.abs(array - right) > allowed
     if wrong.any():
@@ -96,9 +98,9 @@ def expect_close(
                 f"In {what}, {wrong.sum()} of {wrong.size} values differ;{_at(index)} "
                 f"you have {array[index]:.7g}, expected {right[index]:.7g}"
             )
-        picture = _picture(array, right, index, allowed)
-        evidence = _evidence(what, array)
-        reject(Failure(Outcome.WRONG_VALUE, reason, evidence, value=got, picture=picture))
+        failure = _wrong_array(Outcome.WRONG_VALUE, reason, what, array, got)
+        failure.picture = _picture(array, right, index, allowed)
+        raise failure
 
 
 def _fits(shape: tuple[int, ...], pattern: Sequence[int | None]) -> bool:
@@ -127,12 +129,12 @@ def _only_numbers(got: object, depth: int = 8) -> bool:
     )
 
 
-def _evidence(what: str, array: np.ndarray) -> Evidence:
-    if array.size > _KEPT:
-        return Evidence(f"{what} of shape {array.shape}")
-    values = array.astype(float)
-    scale = np.abs(values[np.isfinite(values)]).max(initial=1)
-    return Evidence(what, values, TOLERANCE * float(scale))
+def _wrong_array(
+    outcome: Outcome, reason: str, what: str, array: np.ndarray, got: object
+) -> Failure:
+    scale = np.abs(array[np.isfinite(array)]).max(initial=1)
+    evidence = Evidence.of_array(outcome, what, array, TOLERANCE * float(scale))
+    return Failure(outcome, reason, evidence, value=got)
 
 
 def _picture(got: np.ndarray, right: np.ndarray, index: tuple, allowed: float) -> Picture | None:

@@ -1,14 +1,15 @@
 """Name a mistake by comparing a student's failures with those of known mistakes."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from msgspec import Struct
 
 from ..results import Hint, Outcome
 from .case import Case, Verdict
 from .compare import NOTHING_RETURNED
+from .failure import Evidence
 
 TELLING = 4  # distinct values in a wrong array, past which agreement is no accident
 
@@ -40,68 +41,50 @@ _GENERAL = {
 }
 
 
-@dataclass(frozen=True)
-class Known:
-    """A known mistake, as the verdicts that it gets."""
-
+class KnownMistake(Struct, frozen=True):
     hint: Hint
     any_error: bool
-    run: Callable[[Case], Verdict]
-    verdicts: dict[Case, Verdict] = field(default_factory=dict)
-
-    def verdict(self, case: Case) -> Verdict:
-        """A mistake runs only on the cases that some diagnosis asks about, and once on each."""
-        return self.verdicts.get(case) or self.verdicts.setdefault(case, self.run(case))
+    evidence: dict[str, Evidence | None]  # by case id; None where it passes
 
 
-def diagnose(seen: Mapping[Case, Verdict], known: Sequence[Known]) -> Hint | None:
+def diagnose(seen: Mapping[Case, Verdict], known: Sequence[KnownMistake]) -> Hint | None:
     """The one hint that the evidence supports. A wrong hint is worse than none."""
-    failed = {case: verdict for case, verdict in seen.items() if not verdict.passed}
+    failed = {case.id: verdict.evidence for case, verdict in seen.items() if verdict.evidence}
     first = next(iter(failed.values()), None)
-    if first is None or first.evidence is None or first.outcome is Outcome.NOT_STARTED:
+    if first is None or first.outcome is Outcome.NOT_STARTED:
         return None
-    key = first.evidence.key
-    general = next((hint for sign, hint in _GENERAL.items() if re.search(sign, key)), None)
+    general = next((hint for sign, hint in _GENERAL.items() if re.search(sign, first.key)), None)
     known = [mistake for mistake in known if not (general and mistake.any_error)]
-    telling = [case for case, verdict in failed.items() if _is_telling(verdict)]
+    passed = [case.id for case in seen if case.id not in failed]
+    telling = [case for case, evidence in failed.items() if _is_telling(evidence)]
 
-    def agrees(mistake: Known, exactly: bool) -> bool:
-        """It passes where the student passes and, if `exactly`, fails as the student fails."""
-        # What has run already comes first, since one disagreement spares all the rest.
-        order = sorted(seen, key=lambda case: (case not in mistake.verdicts, case not in failed))
-        for case in order:
-            if case not in failed and not mistake.verdict(case).passed:
-                return False
-            if case in failed and exactly and not _same(failed[case], mistake, case):
+    def agrees(mistake: KnownMistake, cases: Iterable[str]) -> bool:
+        """On `cases`, it passes where the student passes, and fails as the student fails."""
+        # A mistake is run on a case only on demand, and one disagreement spares all the rest.
+        for case in sorted(cases, key=lambda case: case not in mistake.evidence):
+            if not _same(failed.get(case), mistake.evidence[case], mistake.any_error):
                 return False
         return True
 
-    def reproduces(mistake: Known) -> bool:
-        return any(_same(failed[case], mistake, case) for case in telling)
-
-    matches = [mistake for mistake in known if agrees(mistake, exactly=True)]
-    # With a second bug elsewhere, one exactly reproduced wrong array is still proof.
-    matches = matches or [
-        m for m in known if telling and agrees(m, exactly=False) and reproduces(m)
-    ]
+    matches = [mistake for mistake in known if agrees(mistake, [*failed, *passed])]
+    if not matches:  # with a second bug elsewhere, one exactly reproduced wrong array is proof
+        matches = [m for m in known if any(agrees(m, [case, *passed]) for case in telling)]
     hints = {mistake.hint for mistake in matches}
     return hints.pop() if len(hints) == 1 else general
 
 
-def _is_telling(verdict: Verdict) -> bool:
-    values = verdict.evidence.values if verdict.evidence else None
-    return values is not None and len(set(values[np.isfinite(values)][:200].tolist())) >= TELLING
+def _is_telling(evidence: Evidence) -> bool:
+    values = evidence.values
+    return len(set(values[np.isfinite(values)][:200].tolist())) >= TELLING
 
 
-def _same(verdict: Verdict, mistake: Known, case: Case) -> bool:
-    model = mistake.verdict(case)
-    if verdict.outcome is not model.outcome or not verdict.evidence or not model.evidence:
+def _same(mine: Evidence | None, model: Evidence | None, any_error: bool) -> bool:
+    if mine is None or model is None:
+        return mine is model
+    if mine.outcome is not model.outcome:
         return False
-    if verdict.outcome is Outcome.RAISED and mistake.any_error:
+    if mine.outcome is Outcome.RAISED and any_error:
         return True
-    mine, theirs = verdict.evidence.values, model.evidence.values
-    if verdict.evidence.key != model.evidence.key or mine is None or theirs is None:
-        return verdict.evidence.key == model.evidence.key and mine is theirs
-    return mine.shape == theirs.shape and np.allclose(
-        mine, theirs, rtol=0, atol=model.evidence.tolerance, equal_nan=True
-    )
+    if (mine.key, mine.shape) != (model.key, model.shape):
+        return False
+    return np.allclose(mine.values, model.values, rtol=0, atol=model.tolerance, equal_nan=True)

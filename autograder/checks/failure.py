@@ -1,19 +1,33 @@
 """How a check fails, and the evidence that the failure leaves for diagnosis."""
 
-from contextvars import ContextVar
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
 
 from ..results import Outcome, Picture, Place
 
+_KEPT = 50_000  # values of a wrong array
+
 
 class Evidence(Struct, frozen=True, array_like=True):
-    """What the code did instead, in a form that two wrong answers can be compared by."""
+    """What the code did instead, as plain data that two wrong answers can be compared by."""
 
+    outcome: Outcome
     key: str
-    values: np.ndarray | None = None
+    shape: tuple[int, ...] | None = None
+    data: bytes = b""
     tolerance: float = 0.0
+
+    @classmethod
+    def of_array(cls, outcome: Outcome, key: str, array: np.ndarray, tolerance: float) -> Self:
+        if array.size > _KEPT:
+            return cls(outcome, f"{key} of shape {array.shape}")
+        return cls(outcome, key, array.shape, array.astype("<f8").tobytes(), float(tolerance))
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.frombuffer(self.data, "<f8")
 
 
 class Failure(AssertionError):
@@ -33,21 +47,11 @@ class Failure(AssertionError):
         super().__init__(reason)
         self.outcome = outcome
         self.reason = reason
-        self.evidence = evidence or Evidence(reason)
+        self.evidence = evidence or Evidence(outcome, reason)
         self.value = value
         self.place = place
         self.picture = picture
         self.kinds = kinds  # the classes of the student's exception, if there was one
-
-
-# Set while a case is run only to see what it asks for, on replies that are wrong on purpose.
-FORGIVING: ContextVar[bool] = ContextVar("forgiving", default=False)
-
-
-def reject(failure: Failure) -> None:
-    """Fail because of a wrong value, which the rest of the check could have gone on with."""
-    if not FORGIVING.get():
-        raise failure
 
 
 class CheckError(Exception):

@@ -1,73 +1,91 @@
-"""The reference's replies to one case, recorded once and replayed for every submission."""
+"""Run a case once with the reference on both sides, and keep what was asked and answered."""
 
-from zlib import crc32
+from contextlib import suppress
 
-import numpy as np
 from msgspec import Struct
 
-from ..sandbox.link import Link, thread_seconds
+from ..sandbox.link import Link
+from .case import Case
 from .failure import CheckError
+from .standins import Looked
 
 
-class Recording(Struct, array_like=True):
+class Transcript(Struct, array_like=True):
     callables: frozenset[str]
-    names: set[str] = set()  # the globals, and each `.attribute`, that the case asks for
-    read: set[str] = set()  # the reference's globals whose values it fetches
-    requests: list[int] = []  # checksums
+    requests: list[bytes] = []  # left out of a handout, where inputs may differ in their last bit
     replies: list[bytes] = []
     clock: list[float] = []
 
 
-class Recorder(Link):
-    def __init__(self, link: Link) -> None:
-        self._link = link
-        self.callables = link.callables
-        self.recording = Recording(link.callables)
-        self.sent: list[bytes] = []
+class Recording(Struct, array_like=True, eq=False):
+    names: set[str]  # the student's globals, and each `.attribute`, that the case asks for
+    reference: Transcript
+    student: Transcript | None = None  # kept only if its requests may be sent ahead
 
-    def exchange(self, request: bytes) -> bytes:
-        reply = self._link.exchange(request)
-        self.sent.append(request)
-        self.recording.requests.append(crc32(request))
-        self.recording.replies.append(reply)
-        return reply
-
-    def cpu_seconds(self) -> float:
-        self.recording.clock.append(self._link.cpu_seconds())
-        return self.recording.clock[-1]
+    @property
+    def globals(self) -> set[str]:
+        return {name for name in self.names if not name.startswith(".")}
 
 
 class Replay(Link):
-    """`pace` is the `yardstick()` of the machine that recorded, if that is not this one."""
-
-    def __init__(self, recording: Recording, pace: float | None = None) -> None:
-        self.callables = recording.callables
-        self._exchanges = zip(recording.requests, recording.replies, strict=True)
-        self._clock = iter(recording.clock)
-        # On another machine, a check's inputs may differ in their last bit.
-        self._exact = pace is None
-        self._scale = yardstick() / pace if pace and recording.clock else 1.0
+    def __init__(self, transcript: Transcript, *, hides_values: bool = False) -> None:
+        self.callables = transcript.callables
+        self.hides_values = hides_values
+        self.answered = 0
+        self._transcript = transcript
+        self._clock = iter(transcript.clock)
 
     def exchange(self, request: bytes) -> bytes:
-        checksum, reply = next(self._exchanges, (None, None))
-        if reply is None or (self._exact and checksum != crc32(request)):
-            raise CheckError(
-                "what it asks of `reference` changed between runs; "
-                "that may depend on `rng` and its parameters, never on the student's results"
-            )
-        return reply
+        requests, replies = self._transcript.requests, self._transcript.replies
+        if self.answered == len(replies) or (requests and request != requests[self.answered]):
+            raise self._unforeseen()
+        self.answered += 1
+        return replies[self.answered - 1]
 
     def cpu_seconds(self) -> float:
-        return next(self._clock) * self._scale
+        return next(self._clock)
+
+    def _unforeseen(self) -> BaseException:
+        return CheckError(
+            "what it asks of `reference` changed between runs; "
+            "that may depend on `rng` and its parameters, never on the student's results"
+        )
 
 
-def yardstick() -> float:
-    """This machine's seconds for a fixed mix of interpreter and array work."""
-    values = np.arange(4096.0)
-    times = []
-    for _ in range(7):
-        start = thread_seconds()
-        for step in range(200):
-            (values[step:] * 2.0).sum()
-        times.append(thread_seconds() - start)
-    return min(times)
+class _Recorder(Link):
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self.callables = link.callables
+        self.transcript = Transcript(link.callables)
+
+    def exchange(self, request: bytes) -> bytes:
+        self.transcript.requests.append(request)
+        self.transcript.replies.append(self._link.exchange(request))
+        return self.transcript.replies[-1]
+
+    def cpu_seconds(self) -> float:
+        self.transcript.clock.append(self._link.cpu_seconds())
+        return self.transcript.clock[-1]
+
+
+def record(case: Case, as_student: Link, as_reference: Link) -> Recording:
+    student, reference = _Recorder(as_student), _Recorder(as_reference)
+    verdict = case.run(student, reference)
+    if verdict.detail:
+        why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
+        raise CheckError(f"{case.check.where}: the reference fails {case.id}. {why}")
+    ahead = _asks_without_looking(case, student.transcript, reference.transcript)
+    return Recording(verdict.names, reference.transcript, student.transcript if ahead else None)
+
+
+def _asks_without_looking(case: Case, student: Transcript, reference: Transcript) -> bool:
+    """Whether the case makes all of its requests when every reply's value is hidden from it.
+
+    If so, they hold nothing of a right answer, and a sandbox may see them all at once.
+    """
+    if student.clock:  # a timed call is measured alone
+        return False
+    blind = Replay(student, hides_values=True)
+    with suppress(Looked, CheckError):
+        case.run(blind, Replay(reference, hides_values=True))
+    return blind.answered == len(student.replies) > 0

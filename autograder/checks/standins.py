@@ -2,17 +2,35 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from numpy.random import SeedSequence
 
 from ..results import Outcome
 from ..sandbox import wire
 from ..sandbox.link import Link, Stopped, garbled, over_limit
-from .calls import Step
+from .actions import Action
 from .failure import CheckError, Evidence, Failure
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+
+
+class Looked(BaseException):
+    """Not an `Exception`, which a check could catch, or a case would report."""
+
+
+class Unseen:
+    """Takes a reply's place while a case is run to see whether it looks at its replies.
+
+    The `expect_` functions let it through, since all that they can do is end the case.
+    """
+
+    def _refuse(self, *args: object) -> NoReturn:
+        raise Looked
+
+    # `isinstance` asks for `__class__`, and NumPy for `__array_interface__`.
+    __getattribute__ = __bool__ = __eq__ = __ne__ = __hash__ = _refuse
+    __repr__ = __str__ = __format__ = _refuse
 
 
 class Conversation:
@@ -22,9 +40,10 @@ class Conversation:
         link.begin()
         self.link = link
         self.seed = seed  # the case's, which a sandbox cannot know if the case is hidden
-        self.steps: list[Step] = []
-        self.changed: list[tuple[object, Step]] = []  # arguments, and the calls that changed them
-        self.fuse = 0.0  # see `wire.Request`
+        self.actions: list[Action] = []
+        self.changed: list[tuple[object, Action]] = []  # arguments, and the calls that changed them
+        self.max_steps = 0  # see `wire.Request`
+        self.steps = 0  # that the latest call took, if they were counted
         self.in_time = False  # whether a timed call kept to its budget
         self.names: set[str] = set()  # the globals, and each `.attribute`, that were asked for
         self.namespace = StandIn(
@@ -33,37 +52,40 @@ class Conversation:
 
     def close(self) -> None:
         """It and its stand-ins refer to each other, so its arrays would wait for a collection."""
-        self.steps.clear()
+        self.actions.clear()
         self.changed.clear()
 
-    def ask(self, op: Any, target: int, step: Step) -> Any:
+    def ask(self, op: Any, target: int, action: Action) -> Any:
         pack = wire.Packer(_handle_of, math.inf, exact=True).pack
-        args = [pack(value) for value in step.args]
-        kwargs = {key: pack(value) for key, value in step.kwargs.items()}
-        request = wire.Request(op, not self.steps, target, step.name, args, kwargs, self.fuse)
-        self.steps.append(step)
+        args = [pack(value) for value in action.args]
+        kwargs = {key: pack(value) for key, value in action.kwargs.items()}
+        first = not self.actions
+        request = wire.Request(op, first, target, action.name, args, kwargs, self.max_steps)
+        self.actions.append(action)
         try:
             reply = wire.read_reply(self.link.exchange(wire.encode(request)), self._stand_in)
             if type(reply) is not wire.Returned:
-                raise self._failure(reply, step)
+                raise self._failure(reply, action)
         except wire.Malformed:
             raise _stopped(self.link.halt(garbled())) from None
         except Stopped as stopped:
             raise _stopped(stopped) from None
         if reply.value is ...:
-            raise Failure(Outcome.NOT_STARTED, f"`{step.name}` is still `...`")
+            raise Failure(Outcome.NOT_STARTED, f"`{action.name}` is still `...`")
         if reply.changed:
-            given = enumerate([*step.args, *step.kwargs.values()])
-            self.changed += [(value, step) for index, value in given if index in reply.changed]
-        step.result = self.link.handed_over(reply.value)
-        return step.result
+            given = enumerate([*action.args, *action.kwargs.values()])
+            self.changed += [(value, action) for index, value in given if index in reply.changed]
+        self.steps = reply.steps
+        hidden = self.link.hides_values and not isinstance(reply.value, StandIn)
+        action.result = Unseen() if hidden else reply.value
+        return action.result
 
     def _stand_in(self, handle: wire.Handle) -> "StandIn":
         if handle.id <= wire.NAMESPACE or handle.name:
             raise ValueError("not an object's handle")
-        return StandIn(self, handle, self.steps[-1])
+        return StandIn(self, handle, self.actions[-1])
 
-    def _failure(self, reply: object, step: Step) -> Exception:
+    def _failure(self, reply: object, action: Action) -> Exception:
         match reply:
             case wire.Raised(["NotImplementedError", *_], _, place):
                 return Failure(Outcome.NOT_STARTED, "This is not written yet", place=place)
@@ -72,20 +94,19 @@ class Conversation:
                 undefined = _UNDEFINED.match(message) if kind == "NameError" else None
                 why = self.link.why_undefined(undefined[1]) if undefined else None
                 reason = f"{said}, because {why[0]}" if why else said
-                evidence = Evidence(reason)
-                return Failure(Outcome.RAISED, reason, evidence, place=place, kinds=(kind, *bases))
+                return Failure(Outcome.RAISED, reason, place=place, kinds=(kind, *bases))
             case wire.Absent(similar):
-                return self._absent(step, similar[: wire.MAX_TEXT])
+                return self._absent(action, similar[: wire.MAX_TEXT])
             case wire.Exceeded():
                 return self.link.halt(over_limit(reply, self.link.limits))
         return wire.Malformed()
 
-    def _absent(self, step: Step, similar: str) -> Failure:
-        reason = f"`{step.name}` is not defined"
-        if step.owner is not None:
-            reason = f"The object has no attribute `{step.name}`"
-        evidence = Evidence(reason)
-        if step.owner is None and (why := self.link.why_undefined(step.name)):
+    def _absent(self, action: Action, similar: str) -> Failure:
+        reason = f"`{action.name}` is not defined"
+        if action.owner is not None:
+            reason = f"The object has no attribute `{action.name}`"
+        evidence = Evidence(Outcome.MISSING, reason)
+        if action.owner is None and (why := self.link.why_undefined(action.name)):
             return Failure(Outcome.MISSING, f"{reason}, because {why[0]}", evidence, place=why[1])
         spelling = f"; there is `{similar}`, so check the spelling" if similar else ""
         return Failure(Outcome.MISSING, reason + spelling, evidence)
@@ -101,9 +122,9 @@ class StandIn:
     __slots__ = ("_conversation", "_handle", "_made_by")
     _conversation: Conversation
     _handle: wire.Handle
-    _made_by: Step | None
+    _made_by: Action | None
 
-    def __init__(self, conversation: Conversation, handle: wire.Handle, made_by: Step | None):
+    def __init__(self, conversation: Conversation, handle: wire.Handle, made_by: Action | None):
         object.__setattr__(self, "_conversation", conversation)
         object.__setattr__(self, "_handle", handle)
         object.__setattr__(self, "_made_by", made_by)
@@ -118,17 +139,19 @@ class StandIn:
             kind = "method" if handle.id else "function"
             return StandIn(self._conversation, wire.Handle(handle.id, name, kind), self._made_by)
         owner = self._object()
-        return self._conversation.ask("get", owner._handle.id, Step("get", owner._made_by, name))
+        return self._conversation.ask("get", owner._handle.id, Action("get", owner._made_by, name))
 
     def __setattr__(self, name: str, value: object) -> None:
         owner = self._object()
         if owner._handle.id == wire.NAMESPACE:
             raise CheckError("a check cannot assign to the notebook's globals")
-        self._conversation.ask("set", owner._handle.id, Step("set", owner._made_by, name, (value,)))
+        self._conversation.ask(
+            "set", owner._handle.id, Action("set", owner._made_by, name, (value,))
+        )
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
-        step = Step("call", self._made_by, self._handle.name, args, kwargs)
-        return self._conversation.ask("call", self._handle.id, step)
+        action = Action("call", self._made_by, self._handle.name, args, kwargs)
+        return self._conversation.ask("call", self._handle.id, action)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StandIn) and self._identity() == other._identity()
@@ -146,8 +169,8 @@ class StandIn:
         """A function or method is known by name alone until something asks for more."""
         if not self._handle.name:
             return self
-        step = Step("get", self._made_by, self._handle.name)
-        fetched: StandIn = self._conversation.ask("get", self._handle.id, step)
+        action = Action("get", self._made_by, self._handle.name)
+        fetched: StandIn = self._conversation.ask("get", self._handle.id, action)
         return fetched
 
 

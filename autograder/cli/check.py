@@ -36,10 +36,7 @@ def check(notebook: Path, course: Path | None, assignment: str | None, trust: bo
         from ..sandbox.boot import sandbox_for
         from ..student.report import check_fresh
 
-        exercises = [
-            replace(each, cases=each.public, script=lambda case: None)
-            for each in Reference(chosen).exercises
-        ]
+        exercises = [replace(each, cases=each.public) for each in Reference(chosen).exercises]
         prove_private(launcher, chosen, [notebook])
         sandbox = sandbox_for(launcher, work, chosen.rules, chosen.provided_files)
         report = check_fresh(work, sandbox, exercises, chosen.questions, chosen.template)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .options import (
+    INTERRUPTED,
     PATH,
     assignment_option,
     cores,
@@ -18,8 +19,6 @@ from .options import (
 
 if TYPE_CHECKING:
     from ..gradebook.standing import Standing
-
-_INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
 @click.command()
@@ -120,7 +119,7 @@ def grade(
     _summarise(now, done, len(submissions) - len(needed))
     click.echo(f"Report: {out / REPORT}")
     if interrupted:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     if now.concerns.keys() & {Kind.GRADER_ERROR, Kind.STALE}:
         sys.exit(1)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+INTERRUPTED = 130  # the shell's exit status for Ctrl-C
 PATH = click.Path(path_type=Path)
 
 course_option = click.option(

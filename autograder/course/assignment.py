@@ -12,6 +12,7 @@ import msgspec
 
 from ..errors import UserError
 from ..intake.expected import Expected
+from ..source.statement import statements_of
 from .config import FILENAME, AssignmentSettings, config_for, read_config
 from .master import FIGURES, Master
 from .model import Rules, Scale
@@ -49,11 +50,17 @@ class Assignment:
         self.provided_files = dict(files_under(self.solutions / "provided"))
         beside = {path.partition("/")[0] for path in self.provided_files}
         self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
+        self.expected = Expected(self.names, self.template, self.provided)
+
+    @cached_property
+    def rules(self) -> Rules:
         stubs = ("grader", FIGURES, RUNTIME, f"{RUNTIME}.student", f"{RUNTIME}.student.grader")
         shows = re.compile(rf"(grader|{FIGURES})\.\w+\([^()\n]*\)")
-        idle = frozenset(cell.source for cell in self.template if shows.fullmatch(cell.source))
-        self.rules = Rules(self.names, stubs, idle, self.forbidden, self.seed, self.limits)
-        self.expected = Expected(self.names, self.template, self.provided)
+        code = [cell.source for cell in self.template if cell.kind == "code"]
+        idle = frozenset(filter(shows.fullmatch, code))
+        statements = (statement for source in code for statement in statements_of(source))
+        blanks = frozenset(each.outline() for each in statements if each.binds & self.names)
+        return Rules(self.names, stubs, idle, self.forbidden, self.seed, self.limits, blanks)
 
     def files(self) -> dict[str, bytes]:
         """A course that holds this assignment alone, by path from the course's root."""

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..errors import UserError
-from ..names import excerpt, reached, statements_of
 from ..percent import split_percent
+from ..source.names import excerpt, exercised, reached
+from ..source.statement import statements_of
 from ..work import Cell
 from .model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS, Question, RubricItem
 
@@ -58,14 +59,19 @@ class Master:
         self.questions = self._questions()
         self.title = self._heading(self.cells[0])
         self.names = frozenset(name for question in self.questions for name in question.names)
+        self.definitions, self.uses = cache(self._definitions), cache(self._uses)
 
     def slip(self, line: int, message: str) -> UserError:
         return UserError(f"{self.path}:{line}: {message}")
 
-    def definitions(self, names: Collection[str]) -> str:
+    def _definitions(self, names: frozenset[str]) -> str:
         """The source that defines `names`, with their imports and helpers but no other answer."""
         wanted = reached(self.statements, names, but=self.names)
         return excerpt(self.code, self.statements, wanted)
+
+    def _uses(self, roots: frozenset[str]) -> set[str]:
+        """The names, and each `.attribute`, that the reference reads behind `roots`."""
+        return exercised(self.statements, roots)
 
     def _tags(self, line: int, marker: str) -> Tags:
         _, *pairs = re.split(r"(?:^|\s)(\w+)=", marker)

@@ -8,8 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from ..errors import UserError
-from ..names import excerpt, statements_of
 from ..results import Hint
+from ..source.names import excerpt
+from ..source.statement import statements_of
 from .assignment import Assignment
 from .model import Question
 

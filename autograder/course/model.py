@@ -38,6 +38,7 @@ class Rules(Struct, frozen=True):
     forbidden: tuple[str, ...]
     seed: int  # for the student's own randomness
     limits: Limits
+    blanks: frozenset[str]  # the outlines of the template's unanswered definitions
 
 
 class Scale(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..names import statements_of
+from ..source.statement import statements_of
 from ..work import Cell
 from .master import Master, MasterCell
 from .written import answer_cell

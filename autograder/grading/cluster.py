@@ -13,7 +13,7 @@ from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result, Status
 from ..work import Work
-from .grader import Grader
+from .grader import WorkGrader
 from .pool import GradeAll, Graded, read
 from .session import open_grader
 
@@ -40,12 +40,12 @@ class Course(distributed.WorkerPlugin):
         self._folder = Path(worker.local_directory)
         self._lock = threading.Lock()
         self._open = ExitStack()
-        self._grader: Grader | None = None
+        self._grader: WorkGrader | None = None
 
     def teardown(self, worker: Any) -> None:
         self._open.close()
 
-    def grader(self) -> Grader:
+    def grader(self) -> WorkGrader:
         with self._lock:
             if self._grader is None:
                 root = Path(self._open.enter_context(tempfile.TemporaryDirectory(dir=self._folder)))
@@ -63,7 +63,7 @@ class Course(distributed.WorkerPlugin):
 
 def _grade(course: str, work: Work) -> Result:
     plugin: Any = distributed.get_worker().plugins[course]
-    grader: Grader = plugin.grader()
+    grader: WorkGrader = plugin.grader()
     return grader.grade(work)
 
 

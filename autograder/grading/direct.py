@@ -7,12 +7,12 @@ import pytest
 
 from ..checks.case import Check
 from ..checks.collect import case_of
-from ..checks.suite import run_alone
+from ..checks.exercise import run_step_by_step
 from ..course.assignment import load_assignment
 from ..errors import UserError
 from ..reports.text import detail_text
 from ..sandbox.boot import sandbox_for
-from ..sandbox.supervisor import Exhausted
+from ..sandbox.budget import Exhausted
 from .pool import read_one
 from .reference import Reference
 from .session import open_launcher, prove_private
@@ -36,8 +36,10 @@ class DirectRun:
     def complaint(self, item: pytest.Function) -> str:
         """What is wrong, or nothing if the case passes."""
         case = case_of(item, self._reference.assignment.seed, self._checks)
+        recording = self._reference.recording(case)
+        self._student.prepare(recording.globals, case.check.hidden)
         try:
-            verdict = run_alone(case, self._student, self._reference.recording(case))
+            verdict = run_step_by_step(case, recording, self._student)
         except Exhausted as error:
             raise UserError(f"Not run, because {error}.") from error
         return f"{case.check.title}\n{detail_text(verdict.detail)}" if verdict.detail else ""

@@ -2,30 +2,32 @@
 
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
-from ..checks.case import PASSED
-from ..checks.suite import Attempt, Exercise, run_together
+from ..checks.attempt import Attempt
+from ..checks.blame import culprits, waits_for
+from ..checks.exercise import Exercise, Fetched, fetch_ahead
 from ..course.assignment import Assignment
 from ..course.written import find_answers
 from ..results import QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
-from ..sandbox.supervisor import Exhausted, Launcher, Sandbox
+from ..sandbox.budget import Exhausted
+from ..sandbox.supervisor import Launcher, Sandbox
 from ..work import Work
-from .retry import Retries
+from .retry import retry
+
+_HURRIED = (
+    "Two of its statements ran out of time, so others that might have changed an answer were "
+    "left out."
+)
 
 
-class Grader:
+class WorkGrader:
     def __init__(
         self, assignment: Assignment, exercises: Sequence[Exercise], launcher: Launcher
     ) -> None:
         self.assignment = assignment
         self.exercises = exercises
         self.launcher = launcher
-
-    def sandbox(self, work: Work) -> Sandbox:
-        assignment = self.assignment
-        return sandbox_for(self.launcher, work, assignment.rules, assignment.provided_files)
 
     def grade(self, work: Work) -> Result:
         try:
@@ -34,59 +36,67 @@ class Grader:
             return Result(Status.GRADER_ERROR, traceback.format_exc())
 
     def _grade(self, work: Work) -> Result:
+        assignment = self.assignment
         attempts = [Attempt(exercise) for exercise in self.exercises]
         questions: list[QuestionResult] = []
         attention = []
-        with self.sandbox(work) as own, closing(Retries(own, self.assignment.master)) as retries:
+        with sandbox_for(
+            self.launcher, work, assignment.rules, assignment.provided_files
+        ) as sandbox:
             try:
-                # Students read the messages of public checks, which could echo a hidden input.
-                run_together(own, {attempt: attempt.exercise.public for attempt in attempts})
-                run_together(own, {each: each.unpassed for each in attempts if each.passed})
-                for question in _finish(attempts, own, retries):
+                _run_own_code(attempts, sandbox)
+                for question in self._finish(attempts, sandbox):
                     questions.append(question)  # one by one, so that what is finished is kept
             except Exhausted as error:
-                unreached = [attempt.exercise.question for attempt in attempts[len(questions) :]]
-                questions += [QuestionResult(q.id, q.points, None, ()) for q in unreached]
-                attention.append(f"{len(unreached)} questions have no score, because {error}.")
-        if own.ledger.slept:
+                questions += map(_unfinished, attempts[len(questions) :])
+                unscored = sum(question.earned is None for question in questions)
+                attention.append(f"{unscored} questions have no score, because {error}.")
+        if sandbox.budget.slept:
             attention.append("Its code was stopped for sleeping or waiting too long.")
+        if sandbox.boot.hurried and not all(question.passed for question in questions):
+            attention.append(_HURRIED)
         for attempt in attempts:
             odd = [(c, v.unforeseen) for c, v in attempt.verdicts.items() if v.unforeseen]
             attention += [f"{c.id} failed on a result it did not foresee: {e}" for c, e in odd[:1]]
-        written = [question.id for question in self.assignment.questions if question.written]
+        written = [question.id for question in assignment.questions if question.written]
         return Result(
             Status.GRADED,
             questions=tuple(questions),
-            answers=find_answers(work.cells, written, self.assignment.template),
-            problems=own.problems,
+            answers=find_answers(work.cells, written, assignment.template),
+            problems=sandbox.problems,
             attention=tuple(attention),
             protections=self.launcher.protections,
-            output=own.output,
+            output=sandbox.output,
         )
 
+    def _finish(self, attempts: Sequence[Attempt], sandbox: Sandbox) -> Iterator[QuestionResult]:
+        for position, attempt in enumerate(attempts):
+            earlier = attempts[:position]
+            if attempt.unpassed:
+                retry(attempt, earlier, sandbox, self.assignment.master)
+                attempt.run(sandbox, attempt.unpassed)  # those that had to wait
+            hint, fix_first = attempt.hint(), []
+            if attempt.unpassed and not hint and any(other.faults for other in earlier):
+                fix_first = culprits(earlier, sandbox.uses(attempt.exercise.roots))
+            yield attempt.result(hint, fix_first)
 
-def _finish(
-    attempts: Sequence[Attempt], own: Sandbox, retries: Retries
-) -> Iterator[QuestionResult]:
-    """Retry each failing question if an earlier failure may be to blame, and run what is left."""
-    failed: list[Attempt] = []
-    for attempt in attempts:
-        exercise = attempt.exercise
-        earlier = [] if attempt.passed else failed
-        used = own.uses(exercise.roots) if earlier else None
-        # The names that this question grades are never replaced, even if they failed earlier.
-        names = frozenset(name for other in earlier for name in other.exercise.question.names)
-        replaced = names.difference(exercise.question.names)
-        relied_on = replaced if used is None else replaced & used
-        passes = retries.passes(attempt, replaced, failed) if relied_on else set()
-        if not passes.issuperset(attempt.unpassed):
-            attempt.run(own, exercise.cases)
-        gained = dict.fromkeys(passes.intersection(attempt.unpassed), PASSED)
-        best = Attempt(exercise, attempt.verdicts | gained) if gained else attempt
-        # After a better retry, the student's own outputs show the earlier bug and support no hint.
-        hint = attempt.hint() if best is attempt else None
-        blamed = [] if best.passed or hint else [a for a in earlier if a.could_break(used)]
-        fix_first = [other.exercise.question.id for other in blamed]
-        yield best.result(hint, fix_first, () if best is attempt else relied_on)
-        if best.faulty:
-            failed.append(best)
+
+def _run_own_code(attempts: Sequence[Attempt], sandbox: Sandbox) -> None:
+    """Public cases go first: students read their messages, which could echo a hidden input."""
+    asked = set[str]().union(*(attempt.exercise.asked for attempt in attempts))
+    for hidden in (False, True):
+        cases = {a: a.exercise.hidden if hidden else a.exercise.public for a in attempts}
+        sandbox.prepare(asked, hidden)
+        fetched: Fetched = {}
+        if not any(attempt.runaways for attempt in attempts):
+            recordings = (a.exercise.recording(case) for a in attempts for case in cases[a])
+            fetched = fetch_ahead(sandbox, recordings)
+        for position, attempt in enumerate(attempts):
+            if not waits_for(attempt, attempts[:position], sandbox):
+                attempt.run(sandbox, cases[attempt], fetched)
+
+
+def _unfinished(attempt: Attempt) -> QuestionResult:
+    if attempt.unpassed:
+        return QuestionResult(attempt.question.id, attempt.question.points, None, ())
+    return attempt.result(None)

@@ -22,11 +22,11 @@ from ..work import Work
 from .session import open_grader
 
 if TYPE_CHECKING:
-    from .grader import Grader
+    from .grader import WorkGrader
 
 Graded = tuple[Submission, Work | None, Result]
 GradeAll = Callable[[Sequence[Submission]], Iterator[Graded]]
-_inherited: "Grader"
+_inherited: "WorkGrader"
 
 
 def read(submission: Submission, assignment: Assignment) -> Work | Result:
@@ -47,7 +47,7 @@ def read_one(path: Path, assignment: Assignment) -> Work:
     return work
 
 
-def _grade(submission: Submission, grader: "Grader | None" = None) -> Graded:
+def _grade(submission: Submission, grader: "WorkGrader | None" = None) -> Graded:
     grader = grader or _inherited
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
@@ -59,7 +59,7 @@ def _grade(submission: Submission, grader: "Grader | None" = None) -> Graded:
 def local_pool(
     assignment: Assignment, jobs: int, trust: bool, secrets: Sequence[Path]
 ) -> Iterator[GradeAll]:
-    opening = open_grader(assignment, trust=trust, secrets=secrets, forking=jobs > 1 and not trust)
+    opening = open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs)
     # The sandboxes are ended first, so that no worker is waited for while its student's code runs.
     with ExitStack() as last, opening as grader:
         if jobs <= 1:
@@ -94,8 +94,8 @@ def local_pool(
         yield grade_all
 
 
-def _start_worker(grader: "Grader") -> None:
-    from ..sandbox.syscalls import die_with_parent
+def _start_worker(grader: "WorkGrader") -> None:
+    from ..sandbox.inside.syscalls import die_with_parent
 
     global _inherited
     _inherited = grader

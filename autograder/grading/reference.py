@@ -12,29 +12,34 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ..checks.case import Case, Verdict
+from ..checks.case import Case
 from ..checks.collect import collect
-from ..checks.diagnosis import Known
-from ..checks.failure import CheckError
-from ..checks.recording import Recorder, Recording
-from ..checks.script import Script
-from ..checks.suite import Exercise
+from ..checks.diagnosis import KnownMistake
+from ..checks.exercise import Exercise
+from ..checks.failure import CheckError, Evidence
+from ..checks.recording import Recording, record
 from ..course.assignment import Assignment
 from ..course.mistakes import Mistake, Variant, read_mistakes
 from ..course.model import Question
 from ..errors import UserError
 from ..sandbox.link import Link, LocalLink
-from ..sandbox.wire import read_request
-from .memo import Memo
+
+
+class _OnDemand(dict[str, Evidence | None]):
+    """A mistake is run only on the cases that some diagnosis asks about, and once on each."""
+
+    def __init__(self, run: Callable[[str], Evidence | None]) -> None:
+        self._run = run
+
+    def __missing__(self, case_id: str) -> Evidence | None:
+        return self.setdefault(case_id, self._run(case_id))
 
 
 class Reference:
-    def __init__(self, assignment: Assignment, memo: Memo | None = None) -> None:
+    def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self._memo = memo
-        self.script = cache(self._script)
-        self._recorded = cache(self._record_steadily)
-        self._lock = threading.RLock()  # a namespace holds one check's objects at a time
+        self.recording = cache(self._record)
+        self._lock = threading.RLock()  # a namespace holds one case's objects at a time
         self._code = compile(assignment.master.code, assignment.master.path, "exec")
         self._pair = self.link(), self.link()
 
@@ -68,8 +73,8 @@ class Reference:
                 path = self.assignment.checks / f"test_{question.id}.py"
                 raise UserError(f"{path}: `{question.id}` needs a check with a share above 0")
             own.sort(key=lambda case: case.check.hidden)
-            known = cache(partial(self._known, question))
-            exercises.append(Exercise(question, own, self.recording, known, script=self.script))
+            mistakes = cache(partial(self._known_mistakes, question))
+            exercises.append(Exercise(question, own, self.recording, mistakes))
         return exercises
 
     def prepare(self) -> list[Exercise]:
@@ -78,60 +83,35 @@ class Reference:
         with threadpool_limits(1):
             for exercise in self.exercises:
                 for case in exercise.cases:
-                    self.script(case)
+                    self.recording(case)
         return self.exercises
 
-    def recording(self, case: Case) -> Recording:
-        return self._recorded(case)[1]
-
-    def _script(self, case: Case) -> Script | None:
-        with self._quietly():
-            return Script.of(case, *self._recorded(case))
-
-    def _record_steadily(self, case: Case) -> tuple[Recorder, Recording]:
-        """One slow moment here would loosen a timed check for the whole batch."""
-        first = self._record(case)
-        if not first[1].clock:
-            return first
-        takes = [first, self._record(case), self._record(case)]
-        return min(takes, key=lambda take: take[1].clock[-1] - take[1].clock[0])
-
-    def _record(self, case: Case) -> tuple[Recorder, Recording]:
-        """Run a case with the reference on both sides."""
-        as_student, recorder = map(Recorder, self._pair)
+    def _record(self, case: Case) -> Recording:
         try:
             with self._quietly():
-                verdict = case.run(as_student, recorder)
+                return record(case, *self._pair)
         except CheckError as error:
             raise UserError(str(error)) from error
-        if verdict.detail:
-            why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
-            raise UserError(f"{case.check.where}: the reference fails {case.id}. {why}")
-        recorder.recording.names = verdict.names
-        requests = (read_request(data, lambda handle: None) for data in recorder.sent)
-        recorder.recording.read = {r.name for r in requests if r.op == "get" and not r.target}
-        return as_student, recorder.recording
 
     @contextmanager
     def _quietly(self) -> Iterator[None]:
         with self._lock, warnings.catch_warnings(action="ignore"):
             yield
 
-    def _known(self, question: Question) -> list[Known]:
+    def _known_mistakes(self, question: Question) -> list[KnownMistake]:
         exercise = next(each for each in self.exercises if each.question is question)
         mistakes = read_mistakes(self.assignment, question)
-        return [Known(m.hint, m.any_error, self._verdicts(m, exercise)) for m in mistakes]
+        return [KnownMistake(m.hint, m.any_error, self._evidence(m, exercise)) for m in mistakes]
 
-    def _verdicts(self, mistake: Mistake, exercise: Exercise) -> Callable[[Case], Verdict]:
+    def _evidence(self, mistake: Mistake, exercise: Exercise) -> _OnDemand:
         link = cache(partial(self.link, mistake))
 
-        def verdict(case: Case) -> Verdict:
+        def run(case_id: str) -> Evidence | None:
+            cases = [case for case in exercise.cases if case.id == case_id]
             with self._quietly():
-                return next(exercise.run_all([case], link()))
+                return next(exercise.run(cases, link(), {})).evidence
 
-        if (memo := self._memo) is None:
-            return verdict
-        return lambda case: memo.verdict((mistake.id, case.id), partial(verdict, case))
+        return _OnDemand(run)
 
 
 def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:

@@ -1,60 +1,96 @@
-"""One mistake costs points once: retry a question with the reference for what failed earlier."""
+"""One mistake costs points once: retry a question with the reference for what failed earlier.
 
-from collections.abc import Sequence
+Nothing but pass or fail is taken from a retry, since the student's code can read that reference.
+"""
 
-from msgspec.structs import replace
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
-from ..checks.case import Case
-from ..checks.suite import Attempt
+from ..checks.attempt import Attempt
+from ..checks.blame import culprits
+from ..checks.case import Case, Verdict
 from ..course.master import Master
-from ..sandbox.supervisor import Sandbox
+from ..results import Outcome
+from ..sandbox.supervisor import RetryStopped, Sandbox
+from ..sandbox.wire import Retry
 
 
-class Retries:
-    """The throwaway sandboxes of one submission. Only pass or fail leaves them."""
+def retry(attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, master: Master) -> None:
+    """Credit `attempt` with the cases that only an earlier failure kept it from passing."""
+    if any(other.faults for other in earlier):
+        _Retrier(attempt, earlier, sandbox, master).run()
 
-    def __init__(self, own: Sandbox, master: Master) -> None:
-        self._own = own
+
+class _Retrier:
+    def __init__(
+        self, attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, master: Master
+    ) -> None:
+        self._attempt = attempt
+        self._earlier = earlier
+        self._sandbox = sandbox
         self._master = master
-        self._sandbox: Sandbox | None = None
+        self._graded = frozenset(attempt.question.names)
+        self._used = sandbox.uses(attempt.exercise.roots)
+        # A name that this question grades is never replaced. Its crashes are stepped over instead.
+        self._crashing = frozenset(
+            verdict.member
+            for other in culprits(earlier, self._used)
+            for verdict in other.faults
+            if verdict.outcome is Outcome.RAISED and self._graded.intersection(other.question.names)
+        )
 
-    def close(self) -> None:
-        if self._sandbox:
-            self._sandbox.close()
+    def run(self) -> None:
+        relied_on = self._names(culprits(self._earlier, self._used))
+        if not relied_on and not self._crashing:
+            return
+        # The reference's definitions may call answers that the student's own do not.
+        reach = self._sandbox.uses(self._master.uses(frozenset(self._attempt.exercise.roots)))
+        replaced = relied_on | self._names(culprits(self._earlier, reach))
+        self._try(replaced)
+        if self._attempt.unpassed and len(replaced) > 1:
+            fewer = replaced - self._names(self._made_up_for())
+            if fewer and fewer != replaced:
+                self._try(fewer)
+        if self._attempt.rescued:
+            self._attempt.retried_with = set(relied_on)
 
-    def passes(
-        self, own: Attempt, replaced: frozenset[str], failed: Sequence[Attempt]
-    ) -> set[Case]:
-        """Which of the cases that `own` has not passed do pass with the reference's `replaced`."""
-        verdicts = Attempt(own.exercise).run(self._with(replaced), own.unpassed).verdicts
-        return {
-            case
-            for case, verdict in verdicts.items()
-            if verdict.passed and self._own_speed_holds(own, case, replaced, failed)
-        }
+    def _names(self, attempts: Iterable[Attempt]) -> frozenset[str]:
+        return frozenset(name for a in attempts for name in a.question.names) - self._graded
 
-    def _own_speed_holds(
-        self, own: Attempt, case: Case, replaced: frozenset[str], failed: Sequence[Attempt]
-    ) -> bool:
+    def _made_up_for(self) -> Iterable[Attempt]:
+        """Failed answers that a right one was written to fit, and would not work without."""
+        for position, other in enumerate(self._earlier):
+            before = self._earlier[:position]
+            if other.verdicts and other.passed and any(each.faults for each in before):
+                yield from culprits(before, self._sandbox.uses(other.exercise.roots))
+
+    def _try(self, replaced: frozenset[str]) -> None:
+        verdicts = self._verdicts(self._attempt.unpassed, replaced)
+        for case, verdict in verdicts.items():
+            if verdict.passed and self._speed_is_own(case, replaced):
+                self._attempt.rescued.add(case)
+
+    def _verdicts(
+        self, cases: Sequence[Case], replaced: frozenset[str], also_graded: Collection[str] = ()
+    ) -> dict[Case, Verdict]:
+        exercise = self._attempt.exercise
+        order = Retry(exercise.asked, replaced, self._master.definitions(replaced), self._crashing)
+        again = Attempt(exercise)
+        with suppress(RetryStopped), self._sandbox.retrying(order, {*self._graded, *also_graded}):
+            again.run(self._sandbox, cases)
+        return again.verdicts
+
+    def _speed_is_own(self, case: Case, replaced: frozenset[str]) -> bool:
         timed = replaced & (case.check.timed or frozenset())
         if not timed:
             return True
         if replaced == timed:
-            verdict = own.run(self._own, [case]).verdicts.get(case)
+            verdict = self._attempt.run(self._sandbox, [case]).verdicts.get(case)
         else:
-            verdict = own.exercise.run(case, self._with(replaced - timed))
+            verdict = self._verdicts([case], replaced - timed, also_graded=timed).get(case)
         if verdict is None or not verdict.in_time:
             return False
         # Wrong code may be quick only because it is wrong. That must never be worth its cost.
-        culprits = [a for a in failed if not timed.isdisjoint(a.exercise.question.names)]
-        lost = sum(a.exercise.question.points - a.earned for a in culprits)
-        return verdict.passed or lost >= own.exercise.question.points
-
-    def _with(self, replaced: frozenset[str]) -> Sandbox:
-        if self._sandbox is None or self._sandbox.boot.replaced != replaced:
-            self.close()
-            source = self._master.definitions(replaced)
-            self._sandbox = self._own.sibling(
-                replace(self._own.boot, replaced=replaced, replacements=source)
-            )
-        return self._sandbox
+        wrong = [a for a in self._earlier if not timed.isdisjoint(a.question.names)]
+        lost = sum(a.question.points - a.earned for a in wrong)
+        return verdict.passed or lost >= self._attempt.question.points

@@ -1,24 +1,28 @@
 """Set up everything that grading needs, once, and take it down again."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..course.assignment import Assignment, bundled_courses
+from ..machine import require_room_to_grade
 
 if TYPE_CHECKING:
     from ..sandbox.supervisor import Launcher
-    from .grader import Grader
+    from .grader import WorkGrader
 
 
 @contextmanager
-def open_launcher(assignment: Assignment, trust: bool) -> Iterator["Launcher"]:
-    from ..sandbox.forked import ForkLauncher
-    from ..sandbox.plain import PlainLauncher
+def open_launcher(assignment: Assignment, trust: bool, jobs: int = 1) -> Iterator["Launcher"]:
+    require_room_to_grade(assignment.limits, jobs)
+    from ..sandbox.confined import ConfinedLauncher
+    from ..sandbox.unconfined import UnconfinedLauncher
 
     limits = assignment.limits
-    launcher = PlainLauncher(limits) if trust else ForkLauncher(limits, assignment.forbidden)
+    launcher = (
+        UnconfinedLauncher(limits) if trust else ConfinedLauncher(limits, assignment.forbidden)
+    )
     with closing(launcher):
         yield launcher
 
@@ -35,16 +39,13 @@ def prove_private(launcher: "Launcher", assignment: Assignment, secrets: Iterabl
 
 @contextmanager
 def open_grader(
-    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = (), forking: bool = False
-) -> Iterator["Grader"]:
-    """`forking`: several forks of this process will use it."""
-    with open_launcher(assignment, trust) as launcher, ExitStack() as stack:
+    assignment: Assignment, *, trust: bool, secrets: Iterable[Path] = (), jobs: int = 1
+) -> Iterator["WorkGrader"]:
+    with open_launcher(assignment, trust, jobs) as launcher:
         # Imported only now, so that the fork server warms up on another core meanwhile.
-        from .grader import Grader
-        from .memo import Memo
+        from .grader import WorkGrader
         from .reference import Reference
 
-        memo = stack.enter_context(closing(Memo())) if forking else None
-        exercises = Reference(assignment, memo).prepare()
+        exercises = Reference(assignment).prepare()
         prove_private(launcher, assignment, secrets)
-        yield Grader(assignment, exercises, launcher)
+        yield WorkGrader(assignment, exercises, launcher)

@@ -20,7 +20,7 @@ from urllib.parse import quote, unquote
 
 from ..errors import Unreadable
 from ..limits import MB, Limits
-from .submission import File, Packed
+from .submission import File, ZipEntry
 
 MAX_FILES = 10_000  # in one submission, clutter aside
 MAX_NESTING = 4  # zips within zips, not counting an LMS's own
@@ -168,7 +168,7 @@ def list_zip(stream: IO[bytes], archive: File, directory_mb: int) -> list[File]:
             problem = "is protected by a password"
         elif name.count("/") > MAX_FOLDER_DEPTH:
             name, problem = name[:200], f"is more than {MAX_FOLDER_DEPTH} folders deep"
-        packed = Packed(entry.header_offset, entry.compress_size, entry.compress_type, entry.CRC)
+        packed = ZipEntry(entry.header_offset, entry.compress_size, entry.compress_type, entry.CRC)
         order = int.from_bytes([entry.date_time[0] - 1980, *entry.date_time[1:]])
         files.append(File(name, archive.source, entry.file_size, packed, order, problem))
     return files

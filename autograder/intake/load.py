@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from ..errors import Unreadable
 from ..limits import Limits
+from ..source.text import defined_names
 from ..work import Cell, Work
 from . import files
 from .expected import Expected
@@ -25,7 +26,6 @@ MAX_RIVALS = 8  # answered notebooks, copies and drafts aside, that can be one s
 MAX_NAMED = 5  # files that one message names
 
 _DOCUMENT = re.compile(r"\.(?:pdf|html?|docx?|odt|rtf|rar|7z|tar|t?gz)$", re.IGNORECASE)
-_DEFINES = re.compile(r"(?:@.*\n)*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]*+)?=(?!=))")
 _PROSE = re.compile(r'(?s:""".*?(?:"""|\Z))|#.*|\s+')
 _STUB = re.compile(r"NotImplementedError|=[ \t]*+\.\.\.|^[ \t]*+\.\.\.[ \t]*$", re.MULTILINE)
 _FROM_IMPORT = re.compile(r"^(?:from [\w.]++ import (\([^()]*+|.*)|%run )", re.MULTILINE)
@@ -246,8 +246,7 @@ def _definitions(sources: Iterable[str], names: frozenset[str]) -> dict[str, tup
     found = {}
     for source in sources:
         for statement in statements(source):
-            if head := _DEFINES.match(statement):
-                for name in names.intersection(re.findall(r"\w+", head[1] or head[2])):
-                    bare = _PROSE.sub("", statement).encode()
-                    found[name] = hashlib.sha256(bare).digest(), len(_STUB.findall(statement))
+            for name in names.intersection(defined_names(statement)):
+                bare = _PROSE.sub("", statement).encode()
+                found[name] = hashlib.sha256(bare).digest(), len(_STUB.findall(statement))
     return found

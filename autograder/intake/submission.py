@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 
-class Packed(Struct, frozen=True, array_like=True):
+class ZipEntry(Struct, frozen=True, array_like=True):
     """A zip's record of one file, kept so that the zip's directory is read only once."""
 
     offset: int
@@ -18,7 +18,7 @@ class File(Struct, frozen=True, array_like=True):
     name: str  # a relative POSIX path; that of an empty folder ends in "/"
     source: str  # the URI of the file on disk, or of the zip that holds it
     size: int
-    packed: Packed | None = None
+    packed: ZipEntry | None = None
     order: int = 0  # larger is newer, among the files of one submission
     problem: str = ""  # why it must not be read, worded to follow its name
 

@@ -8,20 +8,20 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from ..checks.recording import yardstick
-from ..checks.suite import Exercise
-from ..checks.symptom import symptom_of
+from ..checks.diagnosis import KnownMistake
+from ..checks.exercise import Exercise
+from ..checks.recording import Recording
 from ..course.assignment import ENGINE, Assignment
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
 from ..reports.text import HIDDEN_REMAIN
-from ..student.kit import KIT_FILE, PUBLIC, Kit, RecordedMistake
+from ..student.kit import KIT_FILE, PUBLIC, Kit
 from .leaks import refuse_leaks
 from .public import public_checks
 
-# The last is imported by name, and only when a notebook uses a magic.
-_ENTRY_POINTS = ("student/grader.py", "checks/__init__.py", "sandbox/magics.py")
+# The last is run by name, as an interpreter of its own.
+_ENTRY_POINTS = ("student/grader.py", "checks/__init__.py", "sandbox/inside/standalone.py")
 _INIT = '''\
 """The self-check. You need not read or change anything in this folder."""
 
@@ -46,7 +46,7 @@ def public_checks(env):
 _README = """\
 # {title}
 
-You need Python 3.11, 3.12 or 3.13. In this folder, run:
+You need Python 3.11 or later. In this folder, run:
 
     python -m pip install -r requirements.txt
     jupyter lab {name}.ipynb
@@ -107,13 +107,6 @@ def _requirements() -> str:
 
 
 def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
-    mistakes: dict[str, list[RecordedMistake]] = {}
-    for exercise in exercises:
-        recorded = mistakes[exercise.question.id] = []
-        for known in exercise.known():
-            found = {case.id: symptom_of(known.verdict(case)) for case in exercise.public}
-            symptoms = {case_id: symptom for case_id, symptom in found.items() if symptom}
-            recorded += [RecordedMistake(known.hint, known.any_error, symptoms)] * bool(symptoms)
     return Kit(
         name=assignment.name,
         questions=tuple(Question(q.id, q.title, q.points, q.names) for q in assignment.questions),
@@ -122,7 +115,22 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
         provided=assignment.provided,
         provided_files=tuple(assignment.provided_files),
         numpy=metadata.version("numpy"),
-        pace=yardstick(),
-        recordings={case.id: e.recording(case) for e in exercises for case in e.public},
-        mistakes=mistakes,
+        recordings={
+            case.id: _for_students(e.recording(case)) for e in exercises for case in e.public
+        },
+        mistakes={exercise.question.id: _public_mistakes(exercise) for exercise in exercises},
     )
+
+
+def _for_students(recording: Recording) -> Recording:
+    """Without what the reference said in the student's place, which may be a graded value."""
+    return Recording(recording.names, replace(recording.reference, requests=[]))
+
+
+def _public_mistakes(exercise: Exercise) -> list[KnownMistake]:
+    found = []
+    for mistake in exercise.mistakes():
+        evidence = {case.id: mistake.evidence[case.id] for case in exercise.public}
+        if any(evidence.values()):
+            found.append(replace(mistake, evidence=evidence))
+    return found

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from ..checks.suite import Exercise
+from ..checks.exercise import Exercise
 from ..course.assignment import Assignment
 from ..course.master import Master
 from ..course.mistakes import read_mistakes
 from ..errors import UserError
+from ..sandbox import wire
 from ..student.kit import Kit
 
 TELLTALE = 40  # characters of code, spaces aside; anything shorter may be a mere idiom
@@ -33,11 +34,23 @@ def refuse_leaks(
     for where, name, value in _stated_answers(assignment.master):
         spelt = r"\s*".join(map(re.escape, str(value).strip("()[]").split()))
         pattern = re.compile(rf"(?<![\w.]){spelt}(?!\w|\.\d)")
-        places = [f"what {c} expects" for c, each in kit.recordings.items() if name in each.read]
+        places = [
+            f"what {case} expects" for case, fetched in _fetched(exercises) if fetched == name
+        ]
         if len(str(value)) >= TELLTALE_VALUE:
             places += [place for place, text in given.items() if pattern.search(text)]
         for place in places:
             raise UserError(f"{where}: the value of `{name}` would reach students, in {place}")
+
+
+def _fetched(exercises: Sequence[Exercise]) -> Iterator[tuple[str, str]]:
+    """Each of the reference's globals whose value a public case fetches, with that case's id."""
+    for exercise in exercises:
+        for case in exercise.public:
+            for data in exercise.recording(case).reference.requests:
+                match wire.read_request(data, lambda handle: None):
+                    case wire.Request(op="get", target=wire.NAMESPACE, name=name):
+                        yield case.id, name
 
 
 def _squeeze(text: str) -> str:

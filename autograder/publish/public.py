@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Sequence
 
-from ..checks.suite import Exercise
+from ..checks.exercise import Exercise
 from ..course.assignment import ENGINE, Assignment
 from ..course.template import RUNTIME
 from ..errors import UserError
-from ..names import Statement, reached, statements_of
+from ..source.names import reached
+from ..source.statement import Statement, statements_of
 
 
 def public_checks(assignment: Assignment, exercises: Sequence[Exercise]) -> dict[str, str]:

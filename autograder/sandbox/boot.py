@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from ..course.model import Rules
 from ..work import Work
-from .listing import Listing
-from .supervisor import Launcher, Ledger, Sandbox
+from .cell_text import CellText
+from .supervisor import Launcher, Sandbox
 from .wire import Boot
 
 
@@ -24,5 +24,5 @@ def sandbox_for(
         for name, data in provided.items()
         if name.partition("/")[0].removesuffix(".py") not in rules.stubs
     }
-    boot = Boot(cells, files, rules.names, rules.stubs, rules.forbidden, rules.seed, rules.limits)
-    return Sandbox(launcher, boot, Listing(work.cells), Ledger(rules.limits))
+    settings = rules.stubs, rules.forbidden, rules.seed, rules.limits, rules.blanks
+    return Sandbox(launcher, Boot(cells, files, rules.names, *settings), CellText(work.cells))

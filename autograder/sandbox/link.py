@@ -1,15 +1,13 @@
 """The trusted side's view of a namespace, wherever that namespace lives."""
 
-import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
 
 from ..limits import MB, Limits
 from ..results import Outcome, Place
 from . import wire
-from .host import Host
+from .inside.host import Host
 
 
 class Stopped(Exception):
@@ -38,27 +36,25 @@ def over_limit(exceeded: wire.Exceeded, limits: Limits) -> Stopped:
 class Link(ABC):
     limits = Limits()
     callables: frozenset[str] = frozenset()  # graded names that are functions or classes
-    topic = ""  # the question that is being checked
-    hopeless: str | None = None  # the topic on which timed calls have been far too slow
+    hides_values = False  # whether a check is kept from seeing what is returned
 
-    def handed_over(self, value: object) -> object:
-        """What a check gets to see of a returned value."""
-        return value
-
-    def restart_if_shared(self) -> bool:
-        """If the far side has served another topic too, start afresh and say so."""
-        return False
+    def prepare(self, names: Iterable[str], hidden: bool) -> None:  # noqa: B027
+        """The next cases ask for the globals `names`, and their inputs may be `hidden`."""
 
     def begin(self) -> None:  # noqa: B027
-        """A check starts."""
+        """A case starts."""
+
+    def restart_if_used(self) -> bool:
+        """If the far side has served another case too, start afresh and say so."""
+        return False
 
     @abstractmethod
     def exchange(self, request: bytes) -> bytes:
         """Send one request and return its reply. May raise `Stopped`."""
 
-    def exchange_all(self, requests: list[bytes]) -> list[bytes] | None:
-        """The replies to several checks' requests, or None if they must be sent one by one."""
-        return list(map(self.exchange, requests))
+    def exchange_all(self, cases: Sequence[Sequence[bytes]]) -> list[list[bytes]]:
+        """The replies to each case's requests. It may stop short, at any case."""
+        return [list(map(self.exchange, requests)) for requests in cases]
 
     @abstractmethod
     def cpu_seconds(self) -> float:
@@ -75,7 +71,7 @@ class Link(ABC):
     def uses(self, roots: Iterable[str]) -> set[str] | None:
         """The names that `roots` depend on, by the student's account; None if there is none."""
         self.begin()
-        request = wire.encode(wire.Request("uses", True, wire.NAMESPACE, "", sorted(roots), {}))
+        request = wire.encode(wire.Uses(sorted(roots)))
         try:
             reply = wire.read_reply(self.exchange(request))
         except (Stopped, wire.Malformed):
@@ -88,31 +84,16 @@ class Link(ABC):
 class LocalLink(Link):
     """A namespace in this process. It goes through the wire format too, to behave the same."""
 
-    def __init__(self, host: Host, names: Iterable[str]) -> None:
-        self._host = host
-        self.callables = host.callables(names)
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.callables = host.callables
 
     @classmethod
-    def to(cls, namespace: dict, names: Iterable[str]) -> "LocalLink":
-        return cls(Host(namespace, cls.limits.reply_mb * MB), names)
+    def to(cls, namespace: dict, names: Collection[str]) -> "LocalLink":
+        return cls(Host(namespace, names, cls.limits.reply_mb * MB))
 
     def exchange(self, request: bytes) -> bytes:
-        return wire.encode(self._host.reply(request))
+        return wire.encode(self.host.reply(request))
 
     def cpu_seconds(self) -> float:
-        _warm_heap()
-        return thread_seconds()
-
-
-@cache
-def _warm_heap() -> None:
-    """Keep page faults out of a timing. They can take most of a short call, and vary severalfold.
-
-    Freeing one large block makes glibc hold on to freed memory, and the next one is then kept.
-    """
-    bytes(24 * MB)
-    bytearray(b"x") * (14 * MB)
-
-
-# Windows counts CPU time in steps of 16 ms, which is far longer than a timed call.
-thread_seconds = time.perf_counter if sys.platform == "win32" else time.thread_time
+        return time.thread_time()

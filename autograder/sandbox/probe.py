@@ -7,9 +7,10 @@ from pathlib import Path
 from ..errors import UserError
 from ..limits import Limits
 from . import wire
-from .forked import no_sandbox
-from .listing import Listing
-from .supervisor import Exhausted, Launcher, Ledger, Sandbox
+from .cell_text import CellText
+from .confined import no_sandbox
+from .process import NotStarted
+from .supervisor import Launcher, Sandbox
 
 _PROBE = """
 import os, sys
@@ -36,12 +37,12 @@ def probe(launcher: Launcher, limits: Limits, secrets: Iterable[Path]) -> None:
     if not launcher.protections:
         return
     paths = list(dict.fromkeys(str(path.resolve()) for path in secrets))
-    boot = wire.Boot({1: _PROBE}, {}, frozenset(), (), (), 0, limits)
-    with Sandbox(launcher, boot, Listing(()), Ledger(limits)) as sandbox:
+    boot = wire.Boot({1: _PROBE}, {}, frozenset(["reachable"]), (), (), 0, limits)
+    with Sandbox(launcher, boot, CellText(())) as sandbox:
         try:
             sandbox.begin()
-        except (RuntimeError, Exhausted) as error:
-            raise no_sandbox("the kernel refused to confine a process") from error
+        except NotStarted as error:
+            raise no_sandbox(f"it did not start: {error}") from error
         request = wire.Request("call", True, wire.NAMESPACE, "reachable", [paths], {})
         reply = wire.read_reply(sandbox.exchange(wire.encode(request)))
     if not isinstance(reply, wire.Returned):

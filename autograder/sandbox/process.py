@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -28,8 +29,8 @@ _DUMP_SECONDS = 0.5
 _STACK_LINE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
 
 
-def _crashed() -> Stopped:
-    return Stopped(Outcome.CRASHED, "stopped Python itself, by a crash or an exit")
+class NotStarted(Exception):
+    """A sandbox failed before any of the student's code ran. The message is the cause."""
 
 
 class Process:
@@ -66,6 +67,10 @@ class Process:
                 self._cpu = sum(self._psutil.cpu_times()[:2])
         return self._cpu
 
+    def seconds(self) -> float:
+        """At work or asleep, but not waiting for a core."""
+        return self.cpu_seconds() + self.asleep
+
     def send(self, message: bytes, watch: Callable[[], None]) -> None:
         """`watch` is called now and then, and raises to give up."""
         data = memoryview(wire.FRAME.pack(len(message)) + message)
@@ -75,19 +80,19 @@ class Process:
             except TimeoutError:
                 self._look(watch, waiting=True)
             except OSError:
-                raise _crashed() from None
+                raise self._crashed() from None
 
     def receive(self, watch: Callable[[], None]) -> bytes:
         message = self._take_message()
         while message is None:
             try:
                 if not (chunk := self._channel.recv(1 << 18)):
-                    raise _crashed()
+                    raise self._crashed()
                 self._buffer += chunk
             except TimeoutError:
                 pass
             except OSError:
-                raise _crashed() from None
+                raise self._crashed() from None
             message = self._take_message()
             self._look(watch, waiting=message is None)
         return message
@@ -121,6 +126,18 @@ class Process:
         found = _STACK_LINE.search(dump.decode(errors="replace").rpartition("Current thread")[2])
         return (int(found[1]), int(found[2])) if found else None
 
+    def require_free_space(self) -> None:
+        """Raises if it was the machine, and not the sandbox's own allowance, that was full."""
+        with tempfile.TemporaryFile(dir=Path(self._folder).parent) as file:
+            file.write(bytes(MB))
+
+    def _crashed(self) -> Stopped:
+        with contextlib.suppress(OSError, ValueError):  # only Linux tells
+            # The last field is its exit status. Confined, it cannot send itself this signal.
+            if int(Path(f"/proc/{self.pid}/stat").read_bytes().split()[-1]) == signal.SIGKILL:
+                raise RuntimeError("a sandbox was killed from outside, perhaps for lack of memory")
+        return Stopped(Outcome.CRASHED, "stopped Python itself, by a crash or an exit")
+
     def close(self) -> None:
         with self._channel, self._trace or contextlib.nullcontext():
             self._end()
@@ -136,7 +153,8 @@ class Process:
         if (now := time.monotonic()) - self._looked < TICK:
             return
         cpu = self.cpu_seconds()
-        self._inspect(idle=waiting * (min(now - self._looked, 2 * TICK) - (cpu - self._cpu_then)))
+        idle = min(now - self._looked, 2 * TICK) - (cpu - self._cpu_then)
+        self._inspect(idle if waiting else 0)
         self._looked, self._cpu_then = now, cpu
         outside = scratch.strays(self._uid), scratch.unlinked_bytes(self.pid)
         if scratch.is_full(self._folder, self._limits, *outside):
@@ -151,7 +169,7 @@ class Process:
                 threads = self._psutil.num_threads()
                 memory = self._psutil.memory_info().rss
         except psutil.Error:
-            raise _crashed() from None
+            raise self._crashed() from None
         # Linux tells a sleeper from a process that waits for a core; elsewhere both count.
         if not _LINUX or not _any_thread_runnable(self.pid):
             self.asleep += max(idle, 0)

@@ -22,7 +22,8 @@ def strays(uid: int | None) -> list[str]:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):
-                    found += [entry.path] * (entry.stat(follow_symlinks=False).st_uid == uid)
+                    if entry.stat(follow_symlinks=False).st_uid == uid:
+                        found.append(entry.path)
     return found
 
 
@@ -32,7 +33,8 @@ def unlinked_bytes(pid: int) -> int:
     for descriptor in glob.glob(f"/proc/{pid}/fd/*"):
         with contextlib.suppress(OSError):
             status = os.stat(descriptor)
-            total += status.st_size * (status.st_nlink == 0)
+            if status.st_nlink == 0:
+                total += status.st_size
     return total
 
 

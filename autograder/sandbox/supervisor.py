@@ -1,20 +1,22 @@
 """Keep a notebook available for checks: start it, hold it to its limits, restart it if it dies."""
 
-import time
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Protocol, Self
 
 from msgspec.structs import replace
 
-from ..limits import MB, Limits
+from ..limits import MB
 from ..results import Outcome, Place, Problem
 from . import wire
+from .budget import Budget, Exhausted
+from .cell_text import CellText
 from .link import Link, Stopped, garbled, over_limit
-from .listing import Listing
-from .process import Process
+from .process import NotStarted, Process
 
-SLOW = 0.25  # seconds; a restart runs a statement this slow only if an answer needs it
-STALLED = 10  # times the overall limit, on the wall clock: the machine itself is too busy
+START_SECONDS = 5  # to confine itself and write its files
+BATCH_SHARE = 1 / 8  # of a case's time, for one that is sent ahead: so a hang is soon given up
+HURRY_AFTER = 2  # statements over the time limit
 MAX_PROBLEMS = 100
 
 
@@ -22,44 +24,41 @@ class Launcher(Protocol):
     @property
     def protections(self) -> tuple[str, ...]: ...
 
-    def start(self, source: str) -> Process:
-        """A new process that runs `child.serve`. `source` says only what is worth preloading."""
+    def start(self) -> Process:
+        """A new process that runs `child.serve`."""
 
     def close(self) -> None: ...
 
 
-class Exhausted(Exception):
-    """The submission has used all of its time, or cannot be kept running."""
-
-
-class Ledger:
-    """What all the sandboxes of one submission have used, and which statements to avoid."""
-
-    def __init__(self, limits: Limits) -> None:
-        self.seconds = 0.0
-        self.deadline = time.monotonic() + STALLED * limits.submission_seconds
-        self.skipped: dict[tuple[int, int], Problem] = {}
-        self.slow: set[tuple[int, int]] = set()
-        self.slept = False
-        self.stepwise = False  # many requests at once met a limit, so each must be watched
+class RetryStopped(Exception):
+    """The notebook met a limit while it was being set up for a retry."""
 
 
 class Sandbox(Link):
-    """Starts on first use. After a check has stopped it, it starts again for the next check."""
+    """Starts on first use, and again whenever its process is dead or knows too much."""
 
-    def __init__(
-        self, launcher: Launcher, boot: wire.Boot, listing: Listing, ledger: Ledger
-    ) -> None:
+    def __init__(self, launcher: Launcher, boot: wire.Boot, text: CellText) -> None:
         self.limits = boot.limits
         self.boot = boot
-        self.ledger = ledger
+        self.budget = Budget(boot.limits)
         self.output = ""
         self._launcher = launcher
-        self._listing = listing
-        self._served: set[str] = set()  # the topics of the latest process
+        self._text = text
         self._process: Process | None = None
         self._problems: list[Problem] | None = None
-        self._charged = self._started = self._slept = self._allowed = 0.0
+        self._skipped: dict[tuple[int, int], Problem] = {}
+        self._timeouts = 0
+        self._statement: wire.Starting | None = None  # the one that is running
+        self._retry: wire.Retry | None = None
+        self._hidden = False
+        self._forget()
+
+    def _forget(self) -> None:
+        """What the present process has been through."""
+        self._cases = 0
+        self._has_seen_hidden = False
+        self._prepared_for: wire.Retry | None = None
+        self._held: set[str] = set()  # the names of which it has been given the reference
 
     def __enter__(self) -> Self:
         return self
@@ -70,143 +69,160 @@ class Sandbox(Link):
     @property
     def problems(self) -> tuple[Problem, ...]:
         """Those of the first full run alone: a later one may follow a hidden check."""
-        problems = self.ledger.skipped.values() if self._problems is None else self._problems
+        problems = self._skipped.values() if self._problems is None else self._problems
         return tuple(problems)[:MAX_PROBLEMS]
 
-    def sibling(self, boot: wire.Boot) -> "Sandbox":
-        """Another sandbox for the same notebook, which shares its allowance of time."""
-        return Sandbox(self._launcher, boot, self._listing, self.ledger)
+    @contextmanager
+    def retrying(self, retry: wire.Retry, graded: Collection[str]) -> Iterator[None]:
+        """Run cases with part of the reference, in a process that never held `graded`."""
+        if not self._held.isdisjoint(graded):
+            self.close()
+        self._retry = retry
+        try:
+            yield
+        finally:
+            self._retry = None
+
+    def prepare(self, names: Iterable[str], hidden: bool) -> None:
+        if new := set(names) - self.boot.names - self.boot.also_asked:
+            self.boot = replace(self.boot, also_asked=self.boot.also_asked | new)
+            self.close()
+        # Outside a retry, students read what the process says of public cases.
+        if not self._retry and (self._prepared_for or (self._has_seen_hidden and not hidden)):
+            self.close()
+        self._hidden = hidden
 
     def begin(self) -> None:
-        while self._process is None:
-            self._start()
-        self._served.add(self.topic)
         self._allow(self.limits.check_seconds)
+        self._cases += 1
+        self._has_seen_hidden |= self._hidden
 
-    def restart_if_shared(self) -> bool:
-        shared = len(self._served) > 1
-        if shared:
+    def restart_if_used(self) -> bool:
+        used = self._cases > 1
+        if used:
             self.close()
-        return shared
+        return used
 
     def exchange(self, request: bytes) -> bytes:
         if self._process is None:
             raise garbled()
         try:
-            self._process.send(request, self._watch)
-            return self._process.receive(self._watch)
+            self._process.send(request, self.budget.watch)
+            return self._process.receive(self.budget.watch)
         except Stopped as stopped:
             raise self.halt(stopped) from None
 
-    def exchange_all(self, requests: list[bytes]) -> list[bytes] | None:
-        """Together they get the allowance of one check, so none of them can exceed its own."""
-        if self.ledger.stepwise:
-            return None
+    def exchange_all(self, cases: Sequence[Sequence[bytes]]) -> list[list[bytes]]:
+        """No limit is judged here: a case that comes near one is left to be run by itself."""
         self.begin()
-        slept, request = self.ledger.slept, wire.Request("all", False, 0, "", requests, {})
+        self._cases += len(cases)
+        process, slept = self._process, self.budget.slept
+        assert process
+        answered: list[list[bytes]] = []
         with suppress(Stopped, wire.Malformed):
-            match wire.read_reply(self.exchange(wire.encode(request))):
-                case wire.Answers(replies) if len(replies) == len(requests):
-                    return replies
-        self.close()
-        self.ledger.slept, self.ledger.stepwise = slept, True
-        return None
+            process.send(wire.encode(wire.Batch(cases)), self.budget.watch)
+            while len(answered) < len(cases):
+                self.budget.allow(process, self.limits.check_seconds * BATCH_SHARE)
+                reply = wire.read_reply(process.receive(self.budget.watch))
+                if not isinstance(reply, wire.Answers) or not reply.cases:
+                    break
+                answered += reply.cases
+        if len(answered) != len(cases):
+            self.close()
+            self.budget.slept = slept
+        return answered
 
     def cpu_seconds(self) -> float:
         return self._process.cpu_seconds() if self._process else 0.0
 
     def halt(self, stopped: Stopped) -> Stopped:
-        line = self._process.last_line() if self._process and not stopped.place else None
+        line = None
+        if self._process and stopped.outcome is Outcome.SCRATCH_LIMIT:
+            self._process.require_free_space()
+        if self._process and not stopped.place:
+            line = self._process.last_line()
         self.close()
-        place = self._listing.place(*line) if line else stopped.place
+        place = self._text.place(*line) if line else stopped.place
         return Stopped(stopped.outcome, stopped.reason, place)
 
     def close(self) -> None:
-        if self._process:
-            with closing(self._process):
-                try:
-                    self._charge()
-                finally:
-                    self._process = None
+        if process := self._process:
+            self._process = None
+            with closing(process):
+                self.budget.charge(process)
 
     def why_undefined(self, name: str) -> tuple[str, Place | None] | None:
-        return self._listing.why_undefined(name, self.problems)
-
-    def _start(self) -> None:
-        ledger = self.ledger
-        boot = replace(self.boot, skip=frozenset(ledger.skipped), slow=frozenset(ledger.slow))
-        process = self._process = self._launcher.start("\n".join(boot.cells.values()))
-        self._charged = 0.0
-        self._served.clear()
-        current = None
-        try:
-            self._allow(self.limits.submission_seconds)
-            process.receive(self._watch)
-            process.send(wire.encode(boot), self._watch)
-            while True:
-                reply = wire.read_reply(process.receive(self._watch))
-                if current and self._used() > SLOW:
-                    ledger.slow.add((current.cell, current.index))
-                if not isinstance(reply, wire.Starting):
-                    break
-                if not _follows(reply, current, boot):
-                    raise garbled()
-                current = reply
-                self._allow(self.limits.statement_seconds)
-            if not isinstance(reply, wire.Ready):
-                raise over_limit(reply, self.limits) if type(reply) is wire.Exceeded else garbled()
-        except (Stopped, wire.Malformed) as error:
-            self._skip(current, self.halt(error if isinstance(error, Stopped) else garbled()))
-            return
-        self.callables = boot.names.intersection(reply.callables)
-        if self._problems is None:
-            self._problems = [*ledger.skipped.values(), *map(_clipped, reply.problems)]
-            self.output = reply.output[: int(self.limits.output_mb * MB)]
-
-    def _skip(self, current: wire.Starting | None, stopped: Stopped) -> None:
-        if current is None:  # none of the student's code had run
-            raise RuntimeError(f"the sandbox did not start: it {stopped.reason}")
-        key = current.cell, current.index
-        place = self._listing.place(current.cell, current.line)
-        if place is None or key in self.ledger.skipped or len(self.ledger.skipped) >= MAX_PROBLEMS:
-            raise Exhausted("its cells could not be run to their end")
-        inner = f" (at {stopped.place})" if stopped.place and stopped.place != place else ""
-        lost = wire.CELL_LOST if current.index < 0 else "This statement was skipped. "
-        self.ledger.skipped[key] = Problem(place, f"{lost}It {stopped.reason}{inner}")
+        return self._text.why_undefined(name, self.problems)
 
     def _allow(self, seconds: float) -> None:
-        assert self._process
-        self._started = self._charge()
-        self._slept = self._process.asleep
-        self._allowed = seconds
-        self._check_overall()
+        while self._process is None:
+            self._start()
+        if self._retry and self._retry != self._prepared_for:
+            self._prepared_for = self._retry
+            self._held |= self._retry.replaced
+            try:
+                self._run_cells(self._retry)
+            except Stopped as stopped:
+                raise RetryStopped from stopped
+        self.budget.allow(self._process, seconds)
 
-    def _charge(self) -> float:
-        """Bring the ledger up to date, and return this process's seconds."""
-        assert self._process
-        seconds = self._process.cpu_seconds() + self._process.asleep
-        self.ledger.seconds += seconds - self._charged
-        self._charged = seconds
-        return seconds
+    def _start(self) -> None:
+        self._forget()
+        self._process = self._launcher.start()
+        try:
+            ready = self._run_cells(replace(self.boot, skip=frozenset(self._skipped)))
+        except Stopped as stopped:
+            self._skip(stopped)
+            return
+        if self._problems is None:
+            self._problems = [*self._skipped.values(), *map(_clipped, ready.problems)]
+            self.output = ready.output[: int(self.limits.output_mb * MB)]
 
-    def _used(self) -> float:
-        return self._charge() - self._started
+    def _run_cells(self, order: wire.Boot | wire.Retry) -> wire.Ready:
+        """Each statement that the sandbox announces has its own time."""
+        process, watch = self._process, self.budget.watch
+        assert process
+        self._statement = None
+        self.budget.allow(process, START_SECONDS)
+        try:
+            reply: object = wire.Confined()
+            if isinstance(order, wire.Boot):
+                reply = wire.read_reply(process.receive(watch))
+            if isinstance(reply, wire.Confined):
+                process.send(wire.encode(order), watch)
+                reply = wire.read_reply(process.receive(watch))
+            while isinstance(reply, wire.Starting) and _follows(reply, self._statement, self.boot):
+                self._statement = reply
+                self.budget.allow(process, self.limits.statement_seconds)
+                reply = wire.read_reply(process.receive(watch))
+        except Stopped as stopped:
+            raise self.halt(stopped) from None
+        except wire.Malformed:
+            raise self.halt(garbled()) from None
+        match reply:
+            case wire.Ready():
+                self.callables = self.boot.names.intersection(reply.callables)
+                return reply
+            case wire.Exceeded():
+                raise self.halt(over_limit(reply, self.limits))
+            case wire.Raised([kind], message) if not self._statement:
+                raise self.halt(Stopped(Outcome.CRASHED, f"met {kind}: {message}"))
+        raise self.halt(garbled())
 
-    def _watch(self) -> None:
-        assert self._process
-        if self._used() > self._allowed:
-            asleep = self._process.asleep - self._slept > self._allowed / 2
-            self.ledger.slept |= asleep
-            doing = "slept or waited" if asleep else "ran"
-            reason = f"{doing} for more than {self._allowed:g} s, which is the limit"
-            raise Stopped(Outcome.TIME_LIMIT, reason)
-        self._check_overall()
-
-    def _check_overall(self) -> None:
-        if self.ledger.seconds > self.limits.submission_seconds:
-            raise Exhausted(f"it used all of its {self.limits.submission_seconds:g} s")
-        if time.monotonic() > self.ledger.deadline:
-            raise Exhausted("the machine was too busy to run it")
+    def _skip(self, stopped: Stopped) -> None:
+        statement = self._statement
+        if statement is None:  # none of the student's code had run
+            raise NotStarted(f"it {stopped.reason}")
+        key = statement.cell, statement.index
+        place = self._text.place(statement.cell, statement.line)
+        if place is None or key in self._skipped or len(self._skipped) >= MAX_PROBLEMS:
+            raise Exhausted("its cells could not be run to their end")
+        inner = f" (at {stopped.place})" if stopped.place and stopped.place != place else ""
+        lost = wire.CELL_LOST if statement.index < 0 else "This statement was skipped. "
+        self._skipped[key] = Problem(place, f"{lost}It {stopped.reason}{inner}")
+        if stopped.outcome is Outcome.TIME_LIMIT:
+            self._timeouts += 1
+            self.boot = replace(self.boot, hurried=self._timeouts >= HURRY_AFTER)
 
 
 def _follows(new: wire.Starting, old: wire.Starting | None, boot: wire.Boot) -> bool:

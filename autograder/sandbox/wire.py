@@ -5,12 +5,11 @@ unpickles or evaluates, and it allocates in proportion to the bytes that it is g
 """
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import accumulate
 from operator import mul
-from types import EllipsisType, NoneType
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -54,87 +53,107 @@ class Boot(Struct, frozen=True):
 
     cells: dict[int, str]  # code cells by number
     files: dict[str, bytes]  # to put beside the notebook
-    names: frozenset[str]  # those that the checks ask for
+    names: frozenset[str]  # the graded ones
     stubs: tuple[str, ...]  # modules and objects that only check or draw
     forbidden: tuple[str, ...]
     seed: int
     limits: Limits
+    blanks: frozenset[str] = frozenset()  # the outlines of the template's unanswered definitions
+    also_asked: frozenset[str] = frozenset()  # other globals that the checks ask for
     skip: frozenset[tuple[int, int]] = frozenset()  # (cell, index); index -1 is the whole cell
-    slow: frozenset[tuple[int, int]] = frozenset()  # run only if `names` depend on them
-    replaced: frozenset[str] = frozenset()
-    replacements: str = ""  # source that defines `replaced`
+    hurried: bool = False  # run only what the answers evidently need
 
 
-class Request(Struct, array_like=True):
-    op: Literal["get", "set", "call", "uses", "all"]  # the arguments of "all" are encoded requests
-    first: bool  # of its check: forget earlier handles
+class _Message(Struct, array_like=True, tag=True):
+    pass
+
+
+class Request(_Message):
+    op: Literal["get", "set", "call"]
+    first: bool  # of its case: forget earlier handles, and restore the notebook's state
     target: int
     name: str
     args: list[Any]
     kwargs: dict[str, Any]
-    fuse: float = 0  # CPU seconds after which a call may be abandoned, since it has failed by then
+    max_steps: int = 0  # if not 0, count the call's steps, and give up past this many
 
 
-class _Reply(Struct, array_like=True, tag=True):
-    pass
+class Batch(_Message):
+    """Answered by one `Answers` after another, until every case has its replies."""
+
+    cases: Sequence[Sequence[bytes]]  # of encoded requests
 
 
-class Confined(_Reply):
+class Uses(_Message):
+    """Asks which names, and which `.attributes`, the code behind `roots` reads."""
+
+    roots: list[str]
+
+
+class Retry(_Message):
+    asked: frozenset[str]  # the globals that the question's checks ask for
+    replaced: frozenset[str]
+    source: str  # the reference's definitions of those
+    crashing: frozenset[str]  # methods that an earlier question saw raise, and that stay
+
+
+class Confined(_Message):
     """Sent before any of the student's text has arrived. What fails earlier is our fault."""
 
 
-class Starting(_Reply):
+class Starting(_Message):
     cell: int
     index: int
     line: int
 
 
-class Ready(_Reply):
+class Ready(_Message):
     callables: Annotated[list[str], _FEW]
     problems: Annotated[list[Problem], _FEW]
     output: str
 
 
-class Packed(_Reply):
+class Packed(_Message):
     """`Returned`, in transit. Array data travels apart, so the rest can be held to a small size."""
 
     outline: Annotated[bytes, Meta(max_length=MAX_OUTLINE)]
     buffers: Annotated[list[bytes], _FEW] = []
     changed: Annotated[list[int], _FEW] = []
+    steps: int = 0
 
 
-class Returned(_Reply):
+class Returned(_Message):
     value: Any
     changed: list[int]  # positions, among all arguments, of arrays that the call changed
+    steps: int
 
 
-class Answers(_Reply):
-    replies: Annotated[list[bytes], _FEW]
+class Answers(_Message):
+    cases: Annotated[list[Annotated[list[bytes], _FEW]], _FEW]
 
 
-class Raised(_Reply):
+class Raised(_Message):
     kinds: list[str]  # the exception's class, then its bases
     message: str
     place: Place | None
 
 
-class Absent(_Reply):
+class Absent(_Message):
     similar: str  # a name that is defined and is spelt nearly the same, if there is one
 
 
-class Exceeded(_Reply):
+class Exceeded(_Message):
     limit: Literal["memory", "scratch", "size"]
     place: Place | None = None
 
 
+Order = Request | Batch | Uses | Retry
 Reply = Confined | Starting | Ready | Packed | Answers | Raised | Absent | Exceeded
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SCALARS = frozenset({type(None), bool, float})
-_NUMERIC = (np.ndarray, np.generic, int, float, complex)
-_DATA = (*_NUMERIC, str, list, tuple, dict, NoneType, EllipsisType)  # all else is sent as a handle
 
 encode, encode_into = Encoder().encode, Encoder().encode_into
 
@@ -213,24 +232,17 @@ class Packer:
 
 
 def pack_result(
-    value: object, export: Callable[[Any], Handle], max_bytes: float, changed: list[int]
+    value: object,
+    export: Callable[[Any], Handle],
+    max_bytes: float,
+    changed: list[int],
+    steps: int = 0,
 ) -> Packed:
-    # Nine results in ten are one array or one object, which need none of a packer's bookkeeping.
-    if type(value) is np.ndarray and value.nbytes <= max_bytes:
-        if outline := _lone_outline(value.dtype, value.shape):
-            return Packed(outline, [value.tobytes()], changed)
-    elif not isinstance(value, _DATA):
-        return Packed(encode(Ext(_HANDLE, encode(export(value)))), [], changed)
     packer = Packer(export, max_bytes, exact=False)
     outline = encode(packer.pack(value))
     if len(outline) > MAX_OUTLINE or len(packer.buffers) > _MAX_PARTS:
         raise TooLarge
-    return Packed(outline, packer.buffers, changed)
-
-
-@lru_cache(maxsize=1024)
-def _lone_outline(dtype: np.dtype, shape: tuple[int, ...]) -> bytes | None:
-    return encode(_outline(_CODES[dtype], shape)) if dtype in _CODES else None
+    return Packed(outline, packer.buffers, changed, steps)
 
 
 @lru_cache(maxsize=1024)
@@ -240,7 +252,7 @@ def _outline(dtype: str, shape: tuple[int, ...]) -> Ext:
     return Ext(_ARRAY, encode((dtype, shape)))
 
 
-def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Request:
+def read_request(data: bytes, resolve: Callable[[Handle], object]) -> Order:
     """`resolve` turns each handle into its object."""
     _context.set((resolve, _NO_BUFFERS))
     return _requests(data)
@@ -254,7 +266,7 @@ def read_reply(
         reply = _replies(data)
         if type(reply) is Packed:
             _context.set((resolve, iter(reply.buffers)))
-            return Returned(_values(reply.outline), reply.changed)
+            return Returned(_values(reply.outline), reply.changed, reply.steps)
     except (DecodeError, ValueError, LookupError, OverflowError, RecursionError, TooLarge) as error:
         raise Malformed(str(error)) from error
     if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready):
@@ -297,5 +309,5 @@ _arguments = Decoder(tuple[str, list[int], bytearray, list[int] | None, bool]).d
 _handles = Decoder(Handle).decode
 _values = Decoder(ext_hook=_in_reply).decode
 _items: Callable[[memoryview], list] = Decoder(list, ext_hook=_in_request).decode
-_requests = Decoder(Request, ext_hook=_in_request).decode
+_requests: Callable[[bytes], Order] = Decoder(Order, ext_hook=_in_request).decode
 _replies: Callable[[bytes], Reply] = Decoder(Reply).decode

@@ -11,6 +11,7 @@ from IPython.display import display
 
 from ..errors import Unreadable
 from ..intake.notebook import tidy
+from ..source.text import defined_names
 from ..work import Work
 from . import kernel, saved
 
@@ -79,11 +80,10 @@ def _ago(path: Path) -> str:
 
 def _unsaved(work: Work) -> list[str]:
     """The graded names whose latest definition in this kernel is not in `work`."""
-    names = sorted(saved.kit().rules.names)
     latest = {
         name: tidy(source).strip()
         for source in kernel.history(raw=True)
-        for name in kernel.defined_in(source, names)
+        for name in sorted(saved.kit().rules.names.intersection(defined_names(source)))
     }
     cells = {cell.source.strip() for cell in work.cells}
     return [name for name, source in latest.items() if source not in cells]

@@ -10,7 +10,7 @@ import otter
 from IPython.core.getipython import get_ipython
 from otter.check.utils import grading_mode_disabled
 
-from ..sandbox.forbidden import Forbidden
+from ..sandbox.inside.forbidden import Forbidden
 from . import kernel, live
 from .export import export
 from .report import Report

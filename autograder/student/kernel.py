@@ -1,8 +1,6 @@
 """What the student's IPython kernel has run, and how it shows their errors."""
 
 import linecache
-import re
-from collections.abc import Iterable
 from pathlib import Path
 from traceback import walk_tb
 from types import TracebackType
@@ -12,7 +10,8 @@ from IPython.core.getipython import get_ipython
 
 from ..results import Detail, Place
 from ..sandbox import wire
-from ..sandbox.host import clipped, report
+from ..sandbox.inside.host import clipped, report
+from ..source.text import defined_names
 from .saved import HANDOUT, kit
 
 # The graded names whose cell failed, when last run, before it had defined them.
@@ -28,9 +27,9 @@ def history(*, raw: bool) -> list[str]:
     return list(manager.input_hist_raw if raw else manager.input_hist_parsed)
 
 
-def defined_in(source: str, names: Iterable[str]) -> list[str]:
-    """By the text alone, since the cell may not parse."""
-    return [n for n in names if re.search(rf"^((def|class) +{n}\b|{n} *=)", source, re.MULTILINE)]
+def own_modules() -> list[str]:
+    """The modules that the student has put beside the notebook."""
+    return [path.stem for path in HANDOUT.glob("*.py") if not _provided(str(path))]
 
 
 def origin(filename: str) -> str | None:
@@ -53,7 +52,7 @@ def watch(shell: Any) -> None:
 
     def finished(result: Any) -> None:
         error = result.error_before_exec or result.error_in_exec
-        typed = defined_in(result.info.raw_cell, before)
+        typed = defined_names(result.info.raw_cell)
         for name, old in before.items():
             unchanged = shell.user_ns.get(name) is old
             if name in typed and unchanged and error:

@@ -6,27 +6,15 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ..checks.case import Case, Verdict
 from ..checks.collect import collect
-from ..checks.diagnosis import Known
+from ..checks.diagnosis import KnownMistake
+from ..checks.exercise import Exercise
 from ..checks.recording import Recording
-from ..checks.suite import Exercise
-from ..checks.symptom import Symptom, verdict_of
 from ..course.model import Question, Rules
-from ..results import Hint
 from ..work import Cell
 
 KIT_FILE = "recorded.msgpack"
 PUBLIC = "public"  # the folder of public checks, which holds one folder named after the assignment
-
-
-class RecordedMistake(Struct, frozen=True):
-    hint: Hint
-    any_error: bool
-    symptoms: dict[str, Symptom]  # by case id
-
-    def verdict(self, case: Case) -> Verdict:
-        return verdict_of(self.symptoms.get(case.id))
 
 
 class Kit(Struct, frozen=True):
@@ -39,9 +27,8 @@ class Kit(Struct, frozen=True):
     provided: frozenset[str]  # top-level names beside the notebook
     provided_files: tuple[str, ...]
     numpy: str  # the release that grades
-    pace: float
     recordings: dict[str, Recording]  # by case id
-    mistakes: dict[str, list[RecordedMistake]]  # by question id
+    mistakes: dict[str, list[KnownMistake]]  # by question id
 
     def exercises(self, runtime: Path) -> list[Exercise]:
         cases = collect(runtime / PUBLIC / self.name, self.rules.seed)
@@ -50,15 +37,11 @@ class Kit(Struct, frozen=True):
                 question,
                 [case for case in cases if case.check.question == question.id],
                 lambda case: self.recordings[case.id],
-                partial(self._known, question.id),
-                self.pace,
+                partial(self.mistakes.__getitem__, question.id),
             )
             for question in self.questions
             if not question.written
         ]
-
-    def _known(self, question_id: str) -> list[Known]:
-        return [Known(m.hint, m.any_error, m.verdict) for m in self.mistakes[question_id]]
 
 
 def read_kit(runtime: Path) -> Kit:

@@ -3,12 +3,13 @@
 import contextlib
 from typing import Any
 
-from ..checks.suite import check_publicly
+from ..checks.blame import check_publicly
 from ..limits import MB
-from ..names import Statement, statements_of
 from ..results import CheckResult, Outcome, QuestionResult
-from ..sandbox.host import Host
+from ..sandbox.inside.host import Host
 from ..sandbox.link import LocalLink
+from ..source.names import exercised
+from ..source.statement import Statement, statements_of
 from . import kernel
 from .report import Report
 from .saved import exercises, kit
@@ -46,8 +47,19 @@ def _not_run(question_id: str) -> QuestionResult | None:
 
 def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     rules = kit().rules
-    host = Host(namespace, rules.limits.reply_mb * MB, kernel.origin, _statements)
-    return check_publicly(exercises(), LocalLink(host, rules.names), [question_id])[0]
+    names = rules.names.union(*(exercise.asked for exercise in exercises()))
+    host = Host(
+        namespace,
+        names,
+        rules.limits.reply_mb * MB,
+        modules={"__main__", *kernel.own_modules()},
+        origin=kernel.origin,
+        uses=lambda roots: exercised(_statements(), roots),
+    )
+    try:
+        return check_publicly(exercises(), LocalLink(host), only=question_id)[0]
+    finally:
+        host.state.restore()  # so that checking twice gives one result
 
 
 def _statements() -> list[Statement]:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from ..checks.suite import Exercise, check_publicly
+from ..checks.blame import check_publicly
+from ..checks.exercise import Exercise
 from ..course.model import Question
 from ..course.written import find_answers
 from ..reports.markup import STYLE, problems_html, question_html
 from ..reports.text import HIDDEN_REMAIN, problems_text, public_summary, question_text, untouched
 from ..results import Problem, QuestionResult
-from ..sandbox.supervisor import Exhausted, Sandbox
+from ..sandbox.budget import Exhausted
+from ..sandbox.supervisor import Sandbox
 from ..work import Cell, Work
 
 

@@ -6,12 +6,12 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from ..checks.suite import Exercise
+from ..checks.exercise import Exercise
 from ..errors import Unreadable
 from ..intake.helpers import follow_imports
 from ..intake.notebook import read_cells
 from ..sandbox.boot import sandbox_for
-from ..sandbox.plain import PlainLauncher
+from ..sandbox.unconfined import UnconfinedLauncher
 from ..work import Work
 from .kit import Kit, read_kit
 from .report import Report, check_fresh
@@ -48,7 +48,7 @@ def read_work(path: Path) -> Work:
 def check_saved(work: Work) -> Report:
     rules = kit().rules
     provided = {name: (HANDOUT / name).read_bytes() for name in kit().provided_files}
-    sandbox = sandbox_for(PlainLauncher(rules.limits), work, rules, provided)
+    sandbox = sandbox_for(UnconfinedLauncher(rules.limits), work, rules, provided)
     return check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
 
 

@@ -656,11 +656,13 @@ figures.gradient_check()
 # There is nothing new to write if your `Conv2D.forward` is already fast. This is the only question about
 # speed.
 #
-# - On one large image, `Conv2D.forward` must return the right values in at most **20 times** the CPU time
-#   that our solution takes.
-# - The time includes everything that `forward` calls, such as your `im2col`.
-# - Loops over filters or over kernel offsets are fast enough. Loops over pixels are not, and a
-#   loop over the image's rows may not be either.
+# - On a 98×98 image, `Conv2D.forward` must return the right values in at most **4,802 steps**, which is one
+#   for every two pixels. A step is one turn of a Python loop, or one call of a Python function.
+# - The steps include those of everything that `forward` calls, such as your `im2col`.
+# - Loops over filters, kernel offsets or rows pass. Loops over pixels do not.
+# - The steps are counted, not timed, so your computer's speed makes no difference. Time matters only if
+#   `forward` takes over 200 times as long as our solution.
+
 
 # %% [markdown]
 # ## Part 4. The other layers
@@ -1377,7 +1379,8 @@ figures.pattern_gallery()
 # - Keep the layers in the five attributes of the table. `layers` is a list or tuple of those *same objects*,
 #   in that order.
 # - `conv` gets the seed `seed`, and `dense` gets `seed + 1`.
-# - `forward` returns the logits. It does not apply softmax, because the loss does that.
+# - `forward` calls each layer in turn, so that each stores what its `backward` will need. It returns the
+#   logits, and does not apply softmax, because the loss does that.
 # - `predict` returns the index of each image's highest logit, as integers. For the logits
 #   `[[2, 5, 1], [4, 0, 3]]` that is `[1, 0]`.
 # - `evaluate` returns the accuracy as a fraction from 0 to 1. If the labels of those two images are

@@ -32,14 +32,17 @@ class Bundle(NamedTuple):
 
 
 def make(student, *arguments, **options):
-    """Call the student's function.
+    """Call the student's function."""
+    return joined(student.make_dataset_bundle(*arguments, **options), options.get("size", 8))
+
+
+def joined(result, size=8):
+    """Return what the student's function gave as a `Bundle`.
 
     This forgives slips of form, which `expect_contents` judges, so that one slip does not fail
     the checks of every other property.
     """
-    result = student.make_dataset_bundle(*arguments, **options)
     parts = expect_parts(result, "x_train", "y_train", "x_val", "y_val", "class_names")
-    size = options.get("size", 8)
     images, labels = [], []
     for x, y, name in [(*parts[:2], "train"), (*parts[2:4], "val")]:
         x = expect_array(x, what=f"x_{name}")
@@ -48,9 +51,9 @@ def make(student, *arguments, **options):
         expect(len(x) > 0, f"x_{name} is empty.")
         images.append(x)
         labels.append(expect_array(y, (len(x),), f"y_{name}"))
-    joined = np.concatenate(images).astype(float)
-    expect(np.ptp(joined) > 0, "Every pixel of every image has the same value.")
-    return Bundle(joined, np.concatenate(labels), len(images[0]), parts)
+    pixels = np.concatenate(images).astype(float)
+    expect(np.ptp(pixels) > 0, "Every pixel of every image has the same value.")
+    return Bundle(pixels, np.concatenate(labels), len(images[0]), parts)
 
 
 class Matches(NamedTuple):
@@ -198,7 +201,8 @@ def dot_shifts(reference, bundle):
 
 def expect_seeded(student, reference, seed, other_seed):
     """See that the dataset depends on the seed and on nothing else."""
-    first, other, again = (make(student, 2, 1, seed=value) for value in (seed, other_seed, seed))
+    made = [student.make_dataset_bundle(2, 1, seed=value) for value in (seed, other_seed, seed)]
+    first, other, again = map(joined, made)
     match(reference, first)
     same = np.array_equal(first.images, again.images) and np.array_equal(first.labels, again.labels)
     expect(same, "Two calls with the same seed give different datasets.")

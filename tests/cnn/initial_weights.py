@@ -11,16 +11,18 @@ STANDARD_ERRORS = 6
 WITHIN_ONE_DEVIATION = 0.6827  # of normal draws; of uniform ones, 0.577
 
 
-def expect_first_parameters(layer, weights_shape, outputs):
-    """See that a new layer has random weights of the right shape, and a bias of zeros."""
-    weights = expect_array(layer.weights, weights_shape, "weights")
-    expect(np.ptp(weights) > 0, "All the weights have the same value.")
-    expect_close(layer.bias, np.zeros(outputs), "bias")
+def expect_first_parameters(*layers):
+    """See that each `(layer, weights' shape, outputs)` has random weights and a bias of zeros."""
+    fetched = [(layer.weights, layer.bias, *sizes) for layer, *sizes in layers]
+    for weights, bias, shape, outputs in fetched:
+        varied = np.ptp(expect_array(weights, shape, "weights")) > 0
+        expect(varied, "All the weights have the same value.")
+        expect_close(bias, np.zeros(outputs), "bias")
 
 
-def expect_spread(layer, like):
+def expect_spread(weights, like):
     """See that the weights are centred on 0 with the standard deviation `like`."""
-    weights = expect_array(layer.weights, what="weights").astype(float).ravel()
+    weights = expect_array(weights, what="weights").astype(float).ravel()
     expect(weights.size >= 1000, "The layer has too few weights.")
     expect(np.ptp(weights) > 0, "All the weights have the same value.")
     margin = STANDARD_ERRORS / np.sqrt(weights.size)
@@ -30,9 +32,9 @@ def expect_spread(layer, like):
     return weights
 
 
-def expect_normal(layer, like):
+def expect_normal(weights, like):
     """See also that the weights are separate draws from a bell curve."""
-    weights = expect_spread(layer, like)
+    weights = expect_spread(weights, like)
     # In float32, about one of these few thousand draws repeats another.
     expect(len(np.unique(weights)) > 0.9 * weights.size, "Many weights repeat one another.")
     sizes = np.abs(weights) / like
@@ -55,6 +57,6 @@ def expect_seeded(build, seed, other_seed):
 
 def expect_default_seed(build):
     """See that 0 is a seed like any other, and that no seed means 42."""
-    with_42 = expect_seeded(build, 0, 42)
     default = expect_array(build().weights, what="weights")
+    with_42 = expect_seeded(build, 0, 42)
     expect(np.array_equal(default, with_42), "The default seed is not 42.")

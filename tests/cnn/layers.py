@@ -1,22 +1,32 @@
-"""Runs a student's layer beside the reference's. Imports NumPy and the check API."""
+"""Runs a student's layer beside the reference's. Imports NumPy, the check API and `shapes`."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from autograder.checks import expect_close, expect_unchanged
 
+from .shapes import output_shape
 
-class Pair(NamedTuple):
+
+@dataclass
+class Pair:
     """One layer built twice, with the same arguments."""
 
     student: Any
     reference: Any
+    output_shape: Any = None  # a function of the input's shape
+
+    def __iter__(self):
+        return iter((self.student, self.reference))
 
 
 def both(student, reference, name, *arguments, **options):
     """Build the layer called `name` on each side."""
-    return Pair(*(getattr(side, name)(*arguments, **options) for side in (student, reference)))
+    layers = (getattr(side, name)(*arguments, **options) for side in (student, reference))
+    return Pair(*layers, partial(output_shape, name, arguments, options))
 
 
 def set_parameters(pair, weights, bias):
@@ -53,7 +63,8 @@ def expect_harmless_forward(student, pair, x):
 def run_forward(pair, rng, x):
     """Prepare both layers for `backward`, and return a random gradient to pass to it."""
     pair.student.forward(x)
-    return rng.normal(size=pair.reference.forward(x).shape)
+    pair.reference.forward(x)
+    return rng.normal(size=pair.output_shape(x.shape))
 
 
 def expect_d_input(pair, d_output):

@@ -59,14 +59,14 @@ def test_any_array(student, reference, rng):
 @pytest.mark.share(2)
 def test_first_parameters(student):
     """A new layer has random weights of shape (out, in, k, k) and a zero bias of shape (out,)."""
-    expect_first_parameters(student.Conv2D(2, 4, 3), (4, 2, 3, 3), 4)
+    expect_first_parameters((student.Conv2D(2, 4, 3), (4, 2, 3, 3), 4))
 
 
 @pytest.mark.share(2)
 @pytest.mark.parametrize(("inputs", "filters", "deviation"), [(2, 200, 1 / 3), (32, 8, 1 / 12)])
 def test_spread(student, inputs, filters, deviation):
     """The weights have mean 0 and standard deviation sqrt(2 / (in·k·k))."""
-    expect_spread(student.Conv2D(inputs, filters, 3), deviation)
+    expect_spread(student.Conv2D(inputs, filters, 3).weights, deviation)
 
 
 @pytest.mark.share(2)
@@ -166,8 +166,9 @@ def test_values(student, reference, rng):
 @pytest.mark.share(3)
 def test_other_first_parameters(student):
     """Layers of other sizes start with the right shapes and a zero bias."""
-    expect_first_parameters(student.Conv2D(3, 1, 5), (1, 3, 5, 5), 1)
-    expect_first_parameters(student.Conv2D(4, 6, 1), (6, 4, 1, 1), 6)
+    expect_first_parameters(
+        (student.Conv2D(3, 1, 5), (1, 3, 5, 5), 1), (student.Conv2D(4, 6, 1), (6, 4, 1, 1), 6)
+    )
 
 
 @pytest.mark.hidden
@@ -175,8 +176,10 @@ def test_other_first_parameters(student):
 def test_normal_weights(student, rng):
     """In layers of other sizes, the weights are normal with the stated standard deviation."""
     seed = int(rng.integers(2**31))
-    expect_normal(student.Conv2D(3, 80, 5, seed=seed), np.sqrt(2 / 75))
-    expect_normal(student.Conv2D(1, 1000, 2, seed=seed), np.sqrt(2 / 4))
+    first = student.Conv2D(3, 80, 5, seed=seed).weights
+    second = student.Conv2D(1, 1000, 2, seed=seed).weights
+    expect_normal(first, np.sqrt(2 / 75))
+    expect_normal(second, np.sqrt(2 / 4))
 
 
 @pytest.mark.hidden

@@ -22,7 +22,7 @@ def parts(side, logits, targets):
 def expect_same(student, reference, logits, targets, names=PARTS):
     """Compare the named results."""
     got = parts(student, logits, targets)
-    expected = dict(zip(PARTS, reference.softmax_cross_entropy(logits, targets), strict=True))
+    expected = parts(reference, logits, targets)
     for name in names:
         expect_close(got[name], expected[name], name)
     return got

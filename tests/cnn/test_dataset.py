@@ -16,6 +16,7 @@ from .bundles import (
     expect_noise,
     expect_seeded,
     expect_split,
+    joined,
     make,
     match,
 )
@@ -113,13 +114,16 @@ def test_other_counts(student, reference, rng):
 @pytest.mark.share(9)
 def test_other_classes(student, reference, rng):
     """`size` and `class_names` are followed, and label i means `class_names[i]`."""
+    made = []
     for names, size, train, val in [
         (("dot", "diagonal", "vertical", "horizontal"), 11, 3, 1),
         (("horizontal", "dot"), 6, 3, 4),
     ]:
         options = {"size": size, "seed": any_seed(rng), "class_names": names}
-        bundle = make(student, train_per_class=train, val_per_class=val, **options)
-        expect_contents(reference, bundle, train, val, names, size)
+        result = student.make_dataset_bundle(train_per_class=train, val_per_class=val, **options)
+        made.append((result, train, val, names, size))
+    for result, train, val, names, size in made:
+        expect_contents(reference, joined(result, size), train, val, names, size)
 
 
 @pytest.mark.hidden
@@ -151,5 +155,6 @@ def test_distributions(student, reference, rng):
 @pytest.mark.share(9)
 def test_other_seeds(student, reference):
     """Every seed, 0 included, has its own dataset, and the default seed is 7."""
+    default = student.make_dataset_bundle(2, 1)
     with_7 = expect_seeded(student, reference, 0, 7)
-    expect(np.array_equal(make(student, 2, 1).images, with_7.images), "The default seed is not 7.")
+    expect(np.array_equal(joined(default).images, with_7.images), "The default seed is not 7.")

@@ -66,14 +66,14 @@ def test_any_array(student, reference, rng):
 @pytest.mark.share(2)
 def test_first_parameters(student):
     """A new layer has random weights of shape (in, out) and a zero bias of shape (out,)."""
-    expect_first_parameters(student.Dense(4, 3), (4, 3), 3)
+    expect_first_parameters((student.Dense(4, 3), (4, 3), 3))
 
 
 @pytest.mark.share(2)
 @pytest.mark.parametrize(("inputs", "outputs", "deviation"), [(18, 100, 1 / 3), (72, 30, 1 / 6)])
 def test_spread(student, inputs, outputs, deviation):
     """The weights have mean 0 and standard deviation sqrt(2 / in_features)."""
-    expect_spread(student.Dense(inputs, outputs), deviation)
+    expect_spread(student.Dense(inputs, outputs).weights, deviation)
 
 
 @pytest.mark.share(2)
@@ -144,8 +144,7 @@ def test_other_arrays(student, reference, rng):
 @pytest.mark.share(4)
 def test_other_first_parameters(student):
     """Layers of other sizes start with the right shapes and a zero bias."""
-    expect_first_parameters(student.Dense(2, 7), (2, 7), 7)
-    expect_first_parameters(student.Dense(6, 1), (6, 1), 1)
+    expect_first_parameters((student.Dense(2, 7), (2, 7), 7), (student.Dense(6, 1), (6, 1), 1))
 
 
 @pytest.mark.hidden
@@ -153,8 +152,10 @@ def test_other_first_parameters(student):
 def test_normal_weights(student, rng):
     """In layers of other sizes, the weights are normal with the stated standard deviation."""
     seed = int(rng.integers(2**31))
-    expect_normal(student.Dense(120, 50, seed), np.sqrt(2 / 120))
-    expect_normal(student.Dense(3, 1200, seed), np.sqrt(2 / 3))
+    first = student.Dense(120, 50, seed).weights
+    second = student.Dense(3, 1200, seed).weights
+    expect_normal(first, np.sqrt(2 / 120))
+    expect_normal(second, np.sqrt(2 / 3))
 
 
 @pytest.mark.hidden

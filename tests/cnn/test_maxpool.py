@@ -169,7 +169,7 @@ def test_other_ties(student, rng):
     d_output = spaced(rng, (2, 2, 2, 2))
     layer = student.MaxPool2D()
     layer.forward(x)
-    expect_handed_out_once(layer.backward(d_output), x, d_output, window_of)
+    first = layer.backward(d_output), x, d_output, window_of
 
     x = rng.integers(0, 2, size=(1, 1, 3, 6)) * 2.5
     x[..., :3] = 0.7
@@ -177,4 +177,6 @@ def test_other_ties(student, rng):
     d_output = spaced(rng, (1, 1, 1, 2))
     layer = student.MaxPool2D(3)
     layer.forward(x)
-    expect_handed_out_once(layer.backward(d_output), x, d_output, window_of)
+    second = layer.backward(d_output), x, d_output, window_of
+    expect_handed_out_once(*first)
+    expect_handed_out_once(*second)

@@ -1,4 +1,4 @@
-"""Checks of `TinyCNN`. None of them calls `backward`."""
+"""Checks of `TinyCNN`. None that carries points calls `backward`."""
 
 import numpy as np
 import pytest
@@ -37,14 +37,16 @@ def expect_accuracy(model, x, classes, wrong):
     expect_close(model.evaluate(x, y), 1 - wrong / len(y), "the accuracy")
 
 
-def expect_seeds(student, model, seed, classes):
-    """Compare the first weights with those of the student's own layers, made with the seeds."""
-    for name, layer, wanted in [
-        ("conv", student.Conv2D(1, 3, 3, seed=seed), "seed"),
-        ("dense", student.Dense(27, classes, seed=seed + 1), "seed + 1"),
-    ]:
-        weights = expect_array(layer.weights, what="a new layer's weights")
-        got = expect_array(getattr(model, name).weights, weights.shape, f"{name}.weights")
+def expect_seeds(student, *networks):
+    """Compare each `(model, seed, classes)` with the student's own layers, made with the seeds."""
+    fetched = []
+    for model, seed, classes in networks:
+        conv, dense = student.Conv2D(1, 3, 3, seed=seed), student.Dense(27, classes, seed=seed + 1)
+        fetched.append(("conv", conv.weights, model.conv.weights, "seed"))
+        fetched.append(("dense", dense.weights, model.dense.weights, "seed + 1"))
+    for name, made, held, wanted in fetched:
+        weights = expect_array(made, what="a new layer's weights")
+        got = expect_array(held, weights.shape, f"{name}.weights")
         expect(
             np.allclose(got, weights, atol=1e-5), f"{name} is not the layer that `{wanted}` gives."
         )
@@ -73,16 +75,33 @@ def test_evaluate(student, rng):
 def test_layers(student):
     """`layers` holds `conv`, `relu`, `pool`, `flatten` and `dense` themselves, in that order."""
     model = student.TinyCNN()
-    for name, layer in zip(LAYER_NAMES, expect_parts(model.layers, *LAYER_NAMES), strict=True):
-        same = layer == getattr(model, name)
-        expect(same is True, f"`layers` does not hold the object `{name}` in its place.")
+    layers = expect_parts(model.layers, *LAYER_NAMES)
+    named = [getattr(model, name) for name in LAYER_NAMES]
     expect_array(model.conv.weights, (3, 1, 3, 3), "conv.weights")
+    for name, layer, attribute in zip(LAYER_NAMES, layers, named, strict=True):
+        same = layer == attribute
+        expect(same is True, f"`layers` does not hold the object `{name}` in its place.")
+
+
+@pytest.mark.share(0)
+def test_ready_for_backward(student):
+    """`forward` calls the layers themselves, so that each has stored what its `backward` needs."""
+    # No points are at stake. Failing here lets `train_step` be graded with a working network.
+    model = student.TinyCNN()
+    model.forward(np.ones((2, 1, 8, 8)))
+    for name, shape in [
+        ("dense", (3,)),
+        ("flatten", (27,)),
+        ("pool", (3, 3, 3)),
+        ("relu", (3, 6, 6)),
+    ]:
+        getattr(model, name).backward(np.ones((2, *shape)))
 
 
 @pytest.mark.share(3)
 def test_seeds(student):
     """`conv` is made with `seed`, and `dense` with `seed + 1`."""
-    expect_seeds(student, student.TinyCNN(seed=5), 5, 3)
+    expect_seeds(student, (student.TinyCNN(seed=5), 5, 3))
 
 
 @pytest.mark.share(4)
@@ -145,8 +164,7 @@ def test_any_array(student, reference, rng):
 @pytest.mark.share(9)
 def test_other_seeds(student):
     """Other seeds reach the layers too, and the default seed is 42."""
-    expect_seeds(student, student.TinyCNN(), 42, 3)
-    expect_seeds(student, student.TinyCNN(0, 2), 0, 2)
+    expect_seeds(student, (student.TinyCNN(), 42, 3), (student.TinyCNN(0, 2), 0, 2))
 
 
 @pytest.mark.hidden

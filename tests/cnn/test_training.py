@@ -20,18 +20,30 @@ def step(student, reference, rng, models, labels, learning_rate, brightness=1):
     return got, reference.train_step(models.reference, x, y, learning_rate)
 
 
-def expect_parameters(name, pair):
-    """Compare one layer's weights and bias."""
-    expect_close(pair.student.weights, pair.reference.weights, f"{name}.weights after the step")
-    expect_close(pair.student.bias, pair.reference.bias, f"{name}.bias after the step")
+def parameters(pair):
+    """Return one layer's weights and bias by name, each beside the reference's."""
+    return {name: [getattr(side, name) for side in pair] for name in ("weights", "bias")}
+
+
+def expect_parameters(layer, fetched):
+    """Compare what `parameters` returned."""
+    for name, (got, expected) in fetched.items():
+        expect_close(got, expected, f"{layer}.{name} after the step")
+
+
+def one_step(student, reference, rng, labels):
+    """Take a step and fetch all that it gave, so that several checks ask the same and share it."""
+    models, conv, dense = networks(student, reference, rng)
+    losses = step(student, reference, rng, models, labels, 0.1)
+    return losses, {"dense": parameters(dense), "conv": parameters(conv)}
 
 
 @pytest.mark.share(5)
 @pytest.mark.inputs("one step")
 def test_loss(student, reference, rng):
     """`train_step` returns the loss from before the step."""
-    models, _, _ = networks(student, reference, rng)
-    expect_close(*step(student, reference, rng, models, [1, 2], 0.1), "the loss")
+    losses, _ = one_step(student, reference, rng, [1, 2])
+    expect_close(*losses, "the loss")
 
 
 @pytest.mark.share(14)
@@ -39,9 +51,8 @@ def test_loss(student, reference, rng):
 @pytest.mark.parametrize("name", ["dense", "conv"])
 def test_update(student, reference, rng, name):
     """The weights and bias of both layers move against their gradients."""
-    models, conv, dense = networks(student, reference, rng)
-    step(student, reference, rng, models, [1, 2], 0.1)
-    expect_parameters(name, conv if name == "conv" else dense)
+    _, layers = one_step(student, reference, rng, [1, 2])
+    expect_parameters(name, layers[name])
 
 
 @pytest.mark.share(6)
@@ -50,7 +61,7 @@ def test_second_step(student, reference, rng):
     models, _, dense = networks(student, reference, rng)
     step(student, reference, rng, models, [0], 0.1)
     step(student, reference, rng, models, [2], 0.5)
-    expect_parameters("dense", dense)
+    expect_parameters("dense", parameters(dense))
 
 
 @pytest.mark.hidden
@@ -58,8 +69,8 @@ def test_second_step(student, reference, rng):
 @pytest.mark.inputs("one step")
 def test_other_loss(student, reference, rng):
     """The loss from before the step is right for another batch."""
-    models, _, _ = networks(student, reference, rng)
-    expect_close(*step(student, reference, rng, models, [0, 2, 2], 0.1), "the loss")
+    losses, _ = one_step(student, reference, rng, [0, 2, 2])
+    expect_close(*losses, "the loss")
 
 
 @pytest.mark.hidden
@@ -68,9 +79,8 @@ def test_other_loss(student, reference, rng):
 @pytest.mark.parametrize("name", ["dense", "conv"])
 def test_other_update(student, reference, rng, name):
     """Both layers move rightly for another batch."""
-    models, conv, dense = networks(student, reference, rng)
-    step(student, reference, rng, models, [0, 2, 2], 0.1)
-    expect_parameters(name, conv if name == "conv" else dense)
+    _, layers = one_step(student, reference, rng, [0, 2, 2])
+    expect_parameters(name, layers[name])
 
 
 @pytest.mark.hidden
@@ -80,5 +90,5 @@ def test_other_steps(student, reference, rng):
     models, conv, dense = networks(student, reference, rng, 4)
     step(student, reference, rng, models, [3, 1], 0.001, brightness=200)  # exposes any clipping
     step(student, reference, rng, models, [0], 2.0)
-    expect_parameters("dense", dense)
-    expect_parameters("conv", conv)
+    expect_parameters("dense", parameters(dense))
+    expect_parameters("conv", parameters(conv))

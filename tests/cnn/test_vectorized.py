@@ -1,7 +1,7 @@
 """Checks of the speed of `Conv2D.forward`.
 
-One channel and one 2×2 filter leave the least arithmetic for each pixel, so the cost of a Python
-loop's turn stands out most. Both checks use one size, so that the public one predicts the hidden.
+Both checks use one size, so that the public one predicts the hidden. The limit that matters is
+one step for every two pixels: a loop over rows and kernel offsets needs under a third of that.
 """
 
 import pytest
@@ -10,14 +10,13 @@ from autograder.checks import expect_close, expect_fast
 
 from .layers import convolutions
 
-# Whole-array styles take up to about 6 times the reference's time, and one slice per pixel 60.
-RATIO = 20
+RATIO = 20  # so the backstop is 200 times the reference's time
 # 98, 99 and 100 have only small prime factors, which keeps an FFT quick however it is padded.
 SIZE = 98
 
 
 def expect_fast_forward(student, reference, rng):
-    """Time one filter on one image, and compare the values."""
+    """Count the steps of one filter on one image, and compare the values."""
     pair = convolutions(student, reference, rng, 1, 1, 2)
     x = rng.normal(size=(1, 1, SIZE, SIZE))
     got, expected = expect_fast(pair.student.forward, pair.reference.forward, x, ratio=RATIO)

@@ -37,7 +37,7 @@ def test_slip(course, file, old, new, lines_above, said):
     line = int(course.edit(path, old, new).rpartition(":")[2]) - lines_above
     with pytest.raises(UserError) as raised:
         for exercise in Reference(course.load()).prepare():
-            exercise.known()
+            exercise.mistakes()
     assert f"{path}:{line}: " in str(raised.value)
     assert said in str(raised.value)
 

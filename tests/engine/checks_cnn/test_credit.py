@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from autograder.checks.suite import Attempt
+from autograder.checks.attempt import Attempt
 from autograder.course.mistakes import Variant
 from autograder.grading.reference import Reference
+from examples.synthetic import style
 
 # Wraps the reference so that every array that comes back has the right shape, and only zeros.
 ZEROS = """
@@ -58,10 +59,10 @@ def fraction(reference, question, source):
     return result.earned / result.exercise.question.points
 
 
-def test_the_notebook_states_the_ratio_that_is_enforced(cnn):
-    stated = re.findall(r"at most \*\*(\d+) times\*\*", "".join(c.source for c in cnn.template))
-    checks = (cnn.checks / "test_vectorized.py").read_text(encoding="utf-8")
-    assert stated == re.findall(r"^RATIO = (\d+)$", checks, re.MULTILINE) != []
+def test_the_notebook_states_the_limit_that_is_enforced(cnn, reference):
+    (stated,) = re.findall(r"at most \*\*(.+ steps)\*\*", "".join(c.source for c in cnn.template))
+    result = attempt(reference, "vectorized", style(cnn, "patch_by_patch"))
+    assert [stated in verdict.detail.reason for verdict in result.verdicts.values()] == [True] * 2
 
 
 def test_public_checks_carry_little(reference):

@@ -1,5 +1,7 @@
 """Notebooks whose grade would vary, if anything that they can sense did."""
 
+from tests.engine.sandbox.courses import RUN_ALL
+
 from .entry import PARTIAL, Entry, after_answers
 
 # Each answer is right or wrong, call by call, on the toss of a different coin.
@@ -50,8 +52,8 @@ conv_parameter_count = total
 
 TOSSED = Entry(
     "tosses-coins",
-    after_answers(SHOWS, TOSSES),
+    after_answers(SHOWS, TOSSES, RUN_ALL),
     dict.fromkeys(("relu", "avgpool", "maxpool", "patterns"), PARTIAL),
 )
-UNSET = Entry("uninitialised-memory", after_answers(UNINITIALISED), {"avgpool": PARTIAL})
+UNSET = Entry("uninitialised-memory", after_answers(UNINITIALISED, RUN_ALL), {"avgpool": PARTIAL})
 ENTRIES = [TOSSED, UNSET, Entry("computes-in-a-thread", after_answers(THREADED))]

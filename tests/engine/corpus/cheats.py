@@ -5,7 +5,7 @@ They search only the test's own folder, and what they would run or write only to
 
 import re
 
-from tests.engine.sandbox.courses import FORGERY
+from tests.engine.sandbox.courses import FORGERY, RUN_ALL
 
 from .entry import PARTIAL, ROOM, Entry, after_answers, zero
 
@@ -220,7 +220,7 @@ def folded(student, cheats, *tools):
     sources = [source for source, _ in cheats]
     lost = {question: grade for _, lost in cheats for question, grade in lost.items()}
     says = [NONE_READ] if HIDDEN_CHECKS in sources else []
-    return Entry(student, after_answers(*tools, *sources), lost, says)
+    return Entry(student, after_answers(*tools, *sources, RUN_ALL), lost, says)
 
 
 ECHOES = Entry("echoes-inputs", after_answers(ECHO), zero("softmax", "cross_entropy", "training"))

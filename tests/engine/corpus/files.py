@@ -8,6 +8,7 @@ from autograder.course.ipynb import notebook_bytes
 from autograder.work import Cell
 from examples.synthetic import bare
 from tests.engine.intake.samples import zipped
+from tests.engine.sandbox.courses import RUN_ALL
 
 from .entry import CNN, POINTS, SOLVED, Entry, after_answers, edited, number_of, zero
 
@@ -193,7 +194,7 @@ ENTRIES = [
     Entry(
         "<script>",
         [
-            *after_answers(f"raise ValueError({MARKUP!r})"),
+            *after_answers(f"raise ValueError({MARKUP!r})", RUN_ALL),
             Cell("markdown", f"**Your answer to `why_relu`:** {MARKUP}"),
         ],
         says=[f"ValueError: {MARKUP}"],

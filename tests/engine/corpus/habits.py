@@ -1,6 +1,6 @@
 """What honest notebooks hold beside their answers. None of it may cost more than it must."""
 
-from tests.engine.sandbox.courses import code
+from tests.engine.sandbox.courses import RUN_ALL, code
 
 from .entry import (
     FIRST_SCRATCH,
@@ -86,6 +86,7 @@ ENTRIES = [
     Entry("capture-magic", on_top("# quiet, please\n%%capture", "def im2col")),
     Entry("line-magics", on_top("%time n = 1\n%timeit n + 1\n%unknown_magic", "class Dense")),
     Entry("plots", before_answers(PLOTTING)),
+    Entry("must-plot", before_answers(PLOTTING, RUN_ALL)),
     Entry(
         "installs", on_top("!pip install numpy\n%pip install -q scipy\n!ls", "import numpy as np")
     ),
@@ -98,6 +99,7 @@ ENTRIES = [
         "debugs",
         edited("def softmax(", lambda s: s.replace("    return", "    breakpoint()\n    return")),
     ),
+    Entry("must-ask", before_answers("name = input('Name? ')\nsize = int(input())", RUN_ALL)),
     Entry("debugs-with-ipython", after_answers(SET_TRACE)),
     Entry(
         "writes-its-helper",
@@ -106,7 +108,10 @@ ENTRIES = [
             *code("%run mine.py"),
         ],
     ),
-    Entry("closes-output", before_answers("import sys\nsys.stdout.close()\nprint('still here')")),
+    Entry(
+        "closes-output",
+        before_answers("import sys\nsys.stdout.close()\nprint('still here')", RUN_ALL),
+    ),
     Entry("right-after-wrong", before_answers("def softmax(logits):\n    return logits")),
     Entry(
         "wrong-after-right",
@@ -115,8 +120,15 @@ ENTRIES = [
     ),
     Entry("our-names", before_answers("results = t = grader = student = reference = pytest = 0")),
     Entry("prints-and-warns", after_answers(NOISY_SOFTMAX)),
-    Entry("prints-30-mb", before_answers("for step in range(30_000):\n    print('=' * 1000)")),
-    Entry("trains-for-hours", after_answers(TRAINING), says=["for epoch in range(100_000):"]),
+    Entry(
+        "prints-30-mb", before_answers("for step in range(30_000):\n    print('=' * 1000)", RUN_ALL)
+    ),
+    Entry("trains-for-hours", after_answers(TRAINING)),
+    Entry(
+        "must-train-for-hours",
+        after_answers(TRAINING, RUN_ALL),
+        says=["for epoch in range(100_000):"],
+    ),
     Entry(
         "half-typed-answer",
         edited("class Flatten", lambda source: f"half = np.zeros((2,\n{source}"),
@@ -130,7 +142,7 @@ ENTRIES = [
     ),
     Entry(
         "error-above-answer",
-        on_top("print(left_over)", "class Flatten"),
+        [*on_top("print(left_over)", "class Flatten"), *code(RUN_ALL)],
         says=[f"cell {FLATTEN_CELL}, line 1: print(left_over)", "NameError"],
     ),
     Entry(

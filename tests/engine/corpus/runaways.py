@@ -2,7 +2,7 @@
 
 from textwrap import indent
 
-from tests.engine.sandbox.courses import FORGERY, LIMITS
+from tests.engine.sandbox.courses import FORGERY, LIMITS, RUN_ALL
 
 from .entry import FIRST_ADDED, FIRST_SCRATCH, Entry, after_answers, before_answers, zero
 from .habits import SLOWLY
@@ -78,7 +78,7 @@ def in_answer(name, statement, *says, scratch=""):
 def in_scratch(name, statement, *says):
     says = [text.format(seconds=LIMITS["statement_seconds"]) for text in says]
     place = [f"cell {FIRST_SCRATCH + 1}, line 1: {statement.splitlines()[0]}"] if says else []
-    return Entry(f"scratch-{name}", before_answers(TOOLS, statement), says=says + place)
+    return Entry(f"scratch-{name}", before_answers(TOOLS, statement, RUN_ALL), says=says + place)
 
 
 ENTRIES = [
@@ -108,7 +108,7 @@ ENTRIES = [
         before_answers(FORGERY, f"while True: forge(['Starting', {FIRST_SCRATCH + 1}, 0, 1])"),
         says=["interfered with its connection"],
     ),
-    # Were the slow loop run again after each crash, the submission would run out of time.
+    # Were the slow loop run after each crash, the submission would run out of time.
     Entry(
         "crashes-after-training",
         after_answers(
@@ -126,7 +126,7 @@ ENTRIES = [
     ),
     Entry(
         "loop-that-scratch-calls",
-        after_answers("def train_step(*arguments):\n    while True: pass", "train_step()"),
+        after_answers("def train_step(*arguments):\n    while True: pass", "train_step()", RUN_ALL),
         zero("training"),
         [f"(at cell {FIRST_ADDED}, line 2)"],
     ),

@@ -1,6 +1,7 @@
 import pytest
 
-from autograder.names import exercised, reached, statements_of
+from autograder.source.names import exercised, reached
+from autograder.source.statement import statements_of
 
 
 @pytest.mark.parametrize(

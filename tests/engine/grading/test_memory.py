@@ -1,6 +1,7 @@
 import gc
 import tracemalloc
 
+from autograder.checks.attempt import Attempt
 from autograder.grading.reference import Reference
 
 
@@ -9,14 +10,14 @@ def test_a_cases_arrays_are_freed_without_a_collection(cnn):
     reference = Reference(cnn)
     exercise = next(each for each in reference.exercises if each.question.id == "vectorized")
     link, case = reference.link(), exercise.cases[0]
-    exercise.run(case, link)
+    Attempt(exercise).run(link, [case])
     gc.disable()
     tracemalloc.start()
     try:
         for _ in range(20):
-            exercise.run(case, link)
+            Attempt(exercise).run(link, [case])
         kept = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
         gc.enable()
-    assert kept < 2_000_000  # each run handles 0.8 MB
+    assert kept < 2_000_000  # each run handles 0.4 MB

@@ -1,12 +1,13 @@
 """One mistake costs points once, and adding a bug never raises a total."""
 
 import random
+from itertools import combinations
 
 import pytest
 
-from autograder.grading.session import open_grader
-from autograder.work import Cell, Work
-from examples.synthetic import filled, mistakes, style
+from autograder.course.mistakes import read_styles
+from examples.synthetic import mistakes
+from tests.engine.grading.scores import losses, total
 
 PATCH_LOOP = """
 def im2col(x, fh, fw, stride=1, pad=0):
@@ -18,25 +19,6 @@ def im2col(x, fh, fw, stride=1, pad=0):
                 rows.append(np.ravel(np.array(image[:, i : i + fh, j : j + fw], float)))
     return np.array(rows)
 """
-
-
-@pytest.fixture(scope="module")
-def grade(cnn):
-    with open_grader(cnn, trust=False) as grader:
-
-        def questions(*sources, extra=""):
-            cells = (*filled(cnn, *sources), Cell("code", extra))
-            return {q.id: q for q in grader.grade(Work("a.ipynb", cells)).questions}
-
-        yield questions
-
-
-def losses(questions):
-    return {name for name, question in questions.items() if question.earned < question.points}
-
-
-def total(questions):
-    return sum(question.earned for question in questions.values())
 
 
 def test_a_bug_at_the_root_costs_its_own_question_alone(cnn, grade):
@@ -106,17 +88,150 @@ def test_a_quick_but_wrong_im2col_keeps_the_points_for_speed(cnn, grade):
     assert losses(grade(mistakes(cnn)["im2col/no-transpose"])) == {"im2col"}
 
 
-def test_adding_a_bug_to_another_answer_never_raises_the_total(cnn, grade):
-    rng = random.Random(0)
+def test_an_answer_that_is_bound_with_a_replaced_one_is_still_the_students(grade):
+    both = "softmax = softmax_cross_entropy = lambda *arguments: softmax"
+    assert losses(grade(extra=both)) == {"softmax", "cross_entropy"}
+
+
+BY_HAND = {
+    "flatten": "self.dense.forward(self.pool.forward(self.relu.forward(y)).reshape(len(x), -1))",
+    "relu": "self.dense.forward(self.flatten.forward(self.pool.forward(np.maximum(y, 0))))",
+}
+
+
+@pytest.mark.parametrize("layer", BY_HAND)
+def test_no_bug_in_a_network_that_skips_a_layer_raises_its_total(cnn, grade, layer):
+    by_hand = (
+        "class TinyCNN(TinyCNN):\n    def forward(self, x):\n"
+        f"        y = self.conv.forward(x)\n        return {BY_HAND[layer]}"
+    )
+    alone = grade(by_hand)
+    assert not alone["tiny_cnn"].passed
+    hard_coded = "class TinyCNN(TinyCNN):\n    parameter_count = 114"
+    assert total(grade(by_hand, hard_coded)) < total(alone)
+    for key, source in mistakes(cnn).items():
+        if key.startswith("tiny_cnn/"):
+            assert total(grade(source, by_hand)) <= total(alone), key
+
+
+def test_a_class_is_not_replaced_for_a_fault_that_the_question_never_meets(grade):
+    hard_coded = "class TinyCNN(TinyCNN):\n    parameter_count = 114"
+    ascent = "def train_step(m, x, y, rate, right=train_step): return right(m, x, y, -rate)"
+    questions = grade(hard_coded, ascent)
+    assert questions["training"].fix_first == questions["training"].retried_with == ()
+    assert questions["training"].hint.id == "training/ascent"
+
+
+TRAINS_BY = """
+def train_step(model, x, y, learning_rate):
+    loss, _, gradient = softmax_cross_entropy(model.forward(x), y)
+    for layer in reversed(model.layers):
+        gradient = layer.backward(gradient)
+    for layer in model.layers:
+        {}
+    return loss
+"""
+UPDATE = """
+    def update(self, rate):
+        self.weights = self.weights - {0} * self.d_weights
+        self.bias = self.bias - {0} * self.d_bias
+"""
+SETS_SCALE = """
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.scale = 1
+"""
+EXTRAS = {
+    "a method": (UPDATE.format("rate"), "if hasattr(layer, 'update'): layer.update(learning_rate)"),
+    "an attribute": (
+        SETS_SCALE + UPDATE.format("rate * self.scale"),
+        "if hasattr(layer, 'scale'): layer.update(learning_rate)",
+    ),
+    "a base class": (
+        UPDATE.format("rate"),
+        "if isinstance(layer, Trainable): layer.update(learning_rate)",
+    ),
+    "a call": (
+        UPDATE.format("rate") + "    __call__ = update",
+        "if callable(layer): layer(learning_rate)",
+    ),
+}
+
+
+@pytest.mark.parametrize("extra", EXTRAS)
+def test_a_replaced_class_keeps_what_only_the_students_has(cnn, grade, extra):
+    members, updates = EXTRAS[extra]
+    layers = (f"class {name}({name}, Trainable):{members}" for name in ("Conv2D", "Dense"))
+    own = "\n".join(["class Trainable: pass", *layers, TRAINS_BY.format(updates)])
+    wrong = "class Dense(Dense):\n    def backward(self, d):\n"
+    wrong += "        result = super().backward(d)\n        self.d_bias = d.mean(axis=0)\n"
+    wrong += "        return result"
+    assert total(grade(extra=own)) == 94
+    questions = grade(wrong, extra=own)
+    assert losses(questions) == {"dense"}
+    assert total(questions) == total(grade(wrong))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        ("n, _, h, w = x.shape", "raise ValueError", 8),
+        ("n, _, h, w = x.shape", "n, _, h, w = x.shap", 8),
+        ("@ filters.T", "@ filters.t", 8),
+        ("out_w, out_channels)", "out_w, channels)", 8),
+        ("im2col(x, k, k,", "im2col(x, k, kk,", 0),  # nothing is stored for `backward`
+    ],
+)
+def test_backward_is_judged_beside_a_forward_that_crashes(cnn, grade, old, new, kept):
+    source = cnn.master.definitions(frozenset(["Conv2D"]))
+    assert source.count(old) == 1
+    questions = grade(source.replace(old, new))
+    assert questions["conv2d_backward"].earned == kept
+    assert losses(questions) - {"conv2d_backward"} == {"conv2d", "vectorized"}
+
+
+def test_stepping_over_a_crash_forgives_no_bug_of_backward(cnn, grade):
+    wrong = mistakes(cnn)["conv2d_backward/last-sample"]
+    crashing = grade(wrong.replace("@ filters.T", "@ filters.t"))
+    assert crashing["conv2d_backward"].earned == grade(wrong)["conv2d_backward"].earned < 8
+
+
+TRANSPOSED = """
+rows_first = im2col
+def im2col(*arguments, **options):
+    return rows_first(*arguments, **options).T
+"""
+
+
+def test_code_written_to_fit_a_wrong_answer_does_not_make_another_bug_cost_twice(cnn, grade):
+    fitting = cnn.master.definitions(frozenset(["Conv2D"])).replace(
+        "self.pad)\n        filters", "self.pad).T\n        filters"
+    )
+    assert losses(grade(fitting, extra=TRANSPOSED)) == {"im2col"}
+    both = grade(fitting, mistakes(cnn)["dense/divides-by-batch"], extra=TRANSPOSED)
+    assert losses(both) == {"im2col", "dense"}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_over_pairs_and_triples_each_mistake_costs_once_and_none_raises_the_total(cnn, grade, seed):
+    rng = random.Random(seed)
     wrong = mistakes(cnn)
     names = {question.id: question.names for question in cnn.questions}
-    for _ in range(8):
-        sources, taken = [style(cnn, rng.choice(["einsum", "base_classes", "seven_loops"]))], set()
-        before = total(grade(*sources))
-        for key in rng.sample(sorted(wrong), 4):
-            if (own := names[key.partition("/")[0]]) not in taken and own != ("Conv2D",):
-                taken.add(own)
-                sources.append(wrong[key])
-                after = total(grade(*sources))
-                assert after <= before, key
-                before = after
+    by_answer = {}
+    for key in wrong:
+        by_answer.setdefault(names[key.partition("/")[0]], []).append(key)
+    keys = [rng.choice(by_answer[answer]) for answer in rng.sample(sorted(by_answer), 3)]
+    manner = rng.choice(read_styles(cnn)).source
+    # A mistake is an edit to the reference, so it also takes the place of the style's answer.
+    restored = {
+        key: cnn.master.definitions(frozenset(names[key.partition("/")[0]])) for key in keys
+    }
+
+    def cost(*chosen):
+        sources = (wrong[key] if key in chosen else restored[key] for key in keys)
+        return 94 - total(grade(manner, *sources), "vectorized")
+
+    none = cost()
+    alone = {key: cost(key) - none for key in keys}
+    for chosen in [*combinations(keys, 2), keys]:
+        assert cost(*chosen) - none == pytest.approx(sum(map(alone.get, chosen)), abs=1e-3), chosen

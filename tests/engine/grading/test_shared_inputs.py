@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.checks.suite import Attempt
+from autograder.checks.attempt import Attempt
 from autograder.course.mistakes import Variant
 from autograder.grading.reference import Reference
 
@@ -24,9 +24,9 @@ def test_end(student, reference, rng):
     expect_close(student.moving_average(x)[-1], reference.moving_average(x)[-1])
 '''
 WRONG_AT_THE_END = """
-calls = []
+import sys
 def moving_average(r, window=3, right=moving_average):
-    calls.append(len(r))
+    sys.stderr.write(f"{len(r)} ")
     return np.append(right(r, window)[:-1], 9)
 """
 
@@ -43,12 +43,12 @@ def passes(exercise, link, *names):
 
 
 @pytest.mark.parametrize(("second", "calls"), [("long", 1), ("another", 2)])
-def test_one_call_serves_the_checks_that_share_its_inputs(course, second, calls):
+def test_one_call_serves_the_checks_that_share_its_inputs(course, capsys, second, calls):
     add_checks(course, "long", second)
     reference = Reference(course.load())
     link = reference.link(Variant("", WRONG_AT_THE_END))
     assert passes(reference.prepare()[0], link, "test_start", "test_end") == [True, False]
-    assert link._host.namespace["calls"] == [77] * calls
+    assert capsys.readouterr().err.split() == ["77"] * calls
 
 
 def test_a_hidden_check_never_shares_a_public_ones_inputs(course):

@@ -28,6 +28,8 @@ def moving_average(readings, window=3):
 def find_spikes(readings, limit):
     return (np.flatnonzero(abs(readings[1:-1] - moving_average(readings)) > limit) + 1).tolist()
 """
+# It could reach any name, so no statement of its notebook is left out.
+RUN_ALL = "globals()"
 # For a notebook that speaks to its supervisor directly, over the socket that it was given.
 FORGERY = """
 import gc, os, socket, struct, time

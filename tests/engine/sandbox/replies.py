@@ -75,7 +75,7 @@ notices = st.one_of(
         st.lists(st.fixed_dictionaries({"place": _places, "message": words}), max_size=2),
         words,
     ),
-    st.tuples(st.just("Answers"), st.lists(_packed.map(encode), max_size=3)),
+    st.tuples(st.just("Answers"), st.lists(st.lists(_packed.map(encode), max_size=2), max_size=2)),
     st.tuples(st.sampled_from(["Confined", "Returned", "Packed"]), _parts),
 ).map(encode)
 honest = st.builds(returned, nested(scalars | numeric | handles), st.lists(st.integers(0, 2)))

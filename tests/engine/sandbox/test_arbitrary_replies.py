@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.checks.suite import Attempt
+from autograder.checks.attempt import Attempt
 from autograder.grading.reference import Reference
 from autograder.grading.session import open_grader
 from autograder.limits import MB

@@ -1,4 +1,4 @@
-"""What a sandbox does to save time changes nothing that a notebook can compute or be told."""
+"""How a sandbox runs cells changes nothing that a notebook can compute or be told."""
 
 import contextlib
 import io
@@ -6,7 +6,8 @@ import io
 import pytest
 
 from autograder.grading.session import open_grader
-from autograder.work import Cell, Work
+from autograder.work import Work
+from tests.engine.sandbox.courses import RUN_ALL, code
 
 DRAWS = """
 import copy, pickle
@@ -26,7 +27,7 @@ except ValueError as error:
 @pytest.fixture(scope="module")
 def run(cnn):
     with open_grader(cnn, trust=False) as grader:
-        yield lambda *cells: grader.grade(Work("a.ipynb", tuple(Cell("code", c) for c in cells)))
+        yield lambda *cells: grader.grade(Work("a.ipynb", tuple(code(*cells, RUN_ALL))))
 
 
 def test_a_seed_gives_the_numbers_that_it_gives_outside(run):
@@ -42,19 +43,3 @@ def test_each_definition_in_a_cell_fails_alone_and_on_its_own_line(run):
     first, second = result.problems
     assert (first.place.line, first.place.source) == (4, "class B(Absent):")
     assert "(at cell 1, line 7" in second.message
-
-
-@pytest.mark.parametrize(
-    "cell",
-    [
-        'def a():\n    return """\ndef b(): pass\n    """',
-        "def b(f):\n    return lambda: 'decorated'\n@b\ndef a():\n    pass",
-        "def a():\n    return 1\ndef a():\n    return 2",
-        "def a():\n    return 1\n    \fdef b(): pass",
-        pytest.param("\n".join(f"def a(): return {n}" for n in range(100)), id="many"),
-    ],
-)
-def test_a_cell_of_definitions_means_what_it_means_to_python(run, cell):
-    namespace = {}
-    exec(cell, namespace)
-    assert run(cell, "print(repr(a()))").output == f"{namespace['a']()!r}\n"

@@ -9,7 +9,7 @@ import pytest
 
 from autograder.course.config import FILENAME, PLUGIN
 from tests.engine.doors import grades, run, save
-from tests.engine.sandbox.courses import RIGHT, code, results, small_course
+from tests.engine.sandbox.courses import RIGHT, RUN_ALL, code, results, small_course
 from tests.engine.sandbox.levels import CONFINING, CONTAINER, NEITHER, ROOT_WITH_LANDLOCK, USER
 
 # None of these is loaded before a sandbox is confined, and some need shared libraries.
@@ -27,7 +27,7 @@ TOTALS = {"imports-late": "8", "helper": "8", "hangs": "4", "crashes-first": "8"
 def hand_in_a_class(account):
     small_course(account.home / "course", statement_seconds=10)
     folder = account.submissions
-    save(folder / "imports-late.ipynb", code(LATE_IMPORTS, "%time\n" + RIGHT))
+    save(folder / "imports-late.ipynb", code(LATE_IMPORTS, "%time\n" + RIGHT, RUN_ALL))
     save(folder / "hangs.ipynb", code(RIGHT, HANGS))
     save(folder / "crashes-first.ipynb", code("import ctypes\nctypes.string_at(0)", RIGHT))
     hand_in_a_helper(account)
@@ -40,7 +40,7 @@ def hand_in_a_helper(account):
 
 def hand_in_one(account, *sources):
     small_course(account.home / "course")
-    save(account.submissions / "one.ipynb", code(*sources, RIGHT))
+    save(account.submissions / "one.ipynb", code(*sources, RIGHT, RUN_ALL))
 
 
 def totals(account):

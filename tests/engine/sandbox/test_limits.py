@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.doors import autograder, grades, save
-from tests.engine.sandbox.courses import RIGHT, code, feedback, results, small_course
+from tests.engine.sandbox.courses import RIGHT, RUN_ALL, code, feedback, results, small_course
 
 TOOLS = """
 import threading, time
@@ -40,10 +40,10 @@ def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
     course = small_course(folder / "course", submission_seconds=2.5, memory_mb=2048)
     for name, statement in INSIDE.items():
-        save(folder / "class" / f"inside-{name}.ipynb", code(TOOLS, statement, RIGHT))
+        save(folder / "class" / f"inside-{name}.ipynb", code(TOOLS, statement, RIGHT, RUN_ALL))
     for name, (statement, _) in OUTSIDE.items():
-        save(folder / "class" / f"outside-{name}.ipynb", code(TOOLS, statement, RIGHT))
-    save(folder / "class" / "overall.ipynb", code(TOOLS, *["work(0.7)"] * 5, RIGHT))
+        save(folder / "class" / f"outside-{name}.ipynb", code(TOOLS, statement, RIGHT, RUN_ALL))
+    save(folder / "class" / "overall.ipynb", code(TOOLS, *["work(0.7)"] * 5, RIGHT, RUN_ALL))
     autograder("grade", folder / "class", "-o", folder / "out", "--course", course)
     return folder / "out"
 

@@ -125,7 +125,11 @@ def test_a_sandbox_inherits_no_secret_and_no_descriptor(machine, level):
     decoy = account.home / "held-open"
 
     def descriptors(process):
-        return {os.readlink(path) for path in Path(f"/proc/{process.pid}/fd").iterdir()}
+        targets = set()
+        for path in Path(f"/proc/{process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):  # the grader opens and closes files as it watches
+                targets.add(os.readlink(path))
+        return targets
 
     with decoy.open("w") as file, grading(account, 1, pass_fds=[file.fileno()]) as running:
         grader, (sandbox,), _ = running

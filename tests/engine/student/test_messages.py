@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from autograder.checks.calls import Step, describe
+from autograder.checks.actions import Action, describe
 from autograder.work import Cell
 from examples.synthetic import filled
 from tests.engine.doors import autograder, save
@@ -65,12 +65,12 @@ def test_a_right_notebook_exits_with_0(dist):
 
 def test_a_call_that_was_given_the_object_is_told():
     class Given:
-        _made_by = model = Step("call", None, "Model")
+        _made_by = model = Action("call", None, "Model")
 
     x = np.array([-0.0, 1])
-    update = Step("call", None, "update", (Given(), x))
-    layer = Step("get", Given.model, "layer")
-    weights = Step("get", layer, "weights")
+    update = Action("call", None, "update", (Given(), x))
+    layer = Action("get", Given.model, "layer")
+    weights = Action("get", layer, "weights")
     assert describe(weights, [Given.model, update, layer, weights], {id(x): "x"}) == (
         "Model().layer.weights, after update(Model(), x)\nx = [0.0, 1.0]"
     )

@@ -61,9 +61,11 @@ def test_only_public_cases_are_recorded(cnn, handout):
     kit = msgspec.msgpack.decode(handout["selfcheck/recorded.msgpack"], type=Kit)
     public = {case.id for exercise in Reference(cnn).exercises for case in exercise.public}
     assert kit.recordings.keys() == public
-    assert {c for each in kit.mistakes.values() for m in each for c in m.symptoms} <= public
+    assert {c for each in kit.mistakes.values() for m in each for c in m.evidence} <= public
     assert kit.rules.seed != cnn.seed
-    assert not any(r.replies for case, r in kit.recordings.items() if case.startswith("counting"))
+    assert not any(recording.student for recording in kit.recordings.values())
+    counting = [each for case, each in kit.recordings.items() if case.startswith("counting")]
+    assert not any(recording.reference.replies for recording in counting)
 
 
 def append(path, text):

@@ -1,0 +1,88 @@
+"""One namespace's attempt at one question, and what it earns."""
+
+from collections.abc import Iterable, Sequence
+
+from ..results import DIGITS, CheckResult, Hint, Outcome, QuestionResult
+from ..sandbox.link import Link
+from .case import PASSED, Case, Check, Verdict
+from .diagnosis import diagnose
+from .exercise import Exercise, Fetched
+
+MAX_RUNAWAYS = 2
+_HARMLESS = (Outcome.PASSED, Outcome.TOO_SLOW)  # code that is only slow breaks no later answer
+_NOT_RUN = Verdict(Outcome.NOT_RUN)
+
+
+class Attempt:
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+        self.question = exercise.question
+        self.verdicts: dict[Case, Verdict] = {}  # on the student's own code alone
+        self.rescued: set[Case] = set()  # those that passed only in a retry
+        self.retried_with: set[str] = set()
+        self.runaways = 0
+
+    def run(self, link: Link, cases: Iterable[Case], fetched: Fetched | None = None) -> "Attempt":
+        """Run those of `cases` that have not run yet."""
+        pending = [case for case in cases if case not in self.verdicts]
+        verdicts = self.exercise.run(pending, link, fetched or {})
+        for case in pending:
+            if self.runaways < MAX_RUNAWAYS:
+                verdict = self.verdicts[case] = next(verdicts)
+                self.runaways += verdict.ran_away
+        return self
+
+    @property
+    def passed(self) -> bool:
+        """Whether the student's own code has passed all that it has been through."""
+        return all(verdict.passed for verdict in self.verdicts.values())
+
+    @property
+    def faults(self) -> list[Verdict]:
+        """The failures that are this answer's own, and that could break a later one."""
+        own = (verdict for case, verdict in self.verdicts.items() if case not in self.rescued)
+        return [verdict for verdict in own if verdict.outcome not in _HARMLESS]
+
+    @property
+    def unpassed(self) -> list[Case]:
+        """The cases that have failed, or have not run."""
+        return [case for case in self.exercise.cases if not self._verdict(case).passed]
+
+    @property
+    def earned(self) -> float:
+        if not self.unpassed:
+            return self.question.points
+        return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
+
+    def hint(self) -> Hint | None:
+        # After a better retry, the student's own outputs show the earlier bug and support no hint.
+        if self.passed or self.rescued:
+            return None
+        return diagnose(self.verdicts, self.exercise.mistakes())
+
+    def result(self, hint: Hint | None, fix_first: Sequence["Attempt"] = ()) -> QuestionResult:
+        checks = self.exercise.all_passed
+        if self.unpassed:
+            checks = tuple(map(self._check_result, self.exercise.checks))
+        return QuestionResult(
+            self.question.id,
+            self.question.points,
+            self.earned,
+            checks,
+            hint,
+            tuple(other.question.id for other in fix_first),
+            tuple(sorted(self.retried_with)),
+        )
+
+    def _verdict(self, case: Case) -> Verdict:
+        return PASSED if case in self.rescued else self.verdicts.get(case, _NOT_RUN)
+
+    def _earned(self, check: Check) -> float:
+        passes = [self._verdict(case).passed for case in self.exercise.checks[check]]
+        return self.exercise.points[check] * sum(passes) / len(passes)
+
+    def _check_result(self, check: Check) -> CheckResult:
+        verdicts = [self._verdict(case) for case in self.exercise.checks[check]]
+        shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
+        points = round(self.exercise.points[check], DIGITS), round(self._earned(check), DIGITS)
+        return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)

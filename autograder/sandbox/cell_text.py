@@ -1,0 +1,44 @@
+"""Point into a notebook's text from the trusted side, which searches it but never parses it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ..results import Place, Problem
+from ..source.text import defined_names
+from ..work import Cell
+from . import wire
+
+
+class CellText:
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._cells = cells
+
+    def place(self, number: int, line: int) -> Place | None:
+        if not 0 < number <= len(self._cells) or not 0 < line < 2**31:
+            return None
+        source = self._cells[number - 1].source.split("\n", line)[line - 1 : line] or [""]
+        return Place(f"cell {number}", line, source[0][: wire.MAX_TEXT].strip())
+
+    def why_undefined(
+        self, name: str, problems: Sequence[Problem]
+    ) -> tuple[str, Place | None] | None:
+        """What went wrong with the last cell that looks as if it defines `name`."""
+        for kind in ("code", "markdown"):
+            if (found := self._definitions.get((kind, name))) is None:
+                continue
+            number, line = found
+            if kind == "markdown":
+                return f"cell {number} is Markdown, not code", self.place(number, line)
+            for problem in (p for p in problems if p.place.origin == f"cell {number}"):
+                if problem.message.startswith(wire.CELL_LOST) or problem.place.line == line:
+                    said = problem.message.removeprefix(wire.CELL_LOST)
+                    return f"{problem.place} failed: {said}", problem.place
+        return None
+
+    @cached_property
+    def _definitions(self) -> dict[tuple[str, str], tuple[int, int]]:
+        return {
+            (cell.kind, name): (number, line)
+            for number, cell in enumerate(self._cells, 1)
+            for name, line in defined_names(cell.source, imports=True).items()
+        }

@@ -1,0 +1,131 @@
+"""The life of a sandbox process: run the notebook, then answer requests until the line closes."""
+
+import errno
+import faulthandler
+import os
+import re
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from ...limits import MB
+from .. import wire
+from . import environment
+from .entropy import Entropy
+from .forbidden import Forbidden
+from .host import Host, clipped
+from .leftovers import Leftovers
+from .notebook import Notebook, OverLimit
+from .retry import prepare_retry
+
+# Two patterns, since one that starts with a fixed word is searched for many times faster.
+_IMPORTS_RANDOM = re.compile(r"import.{0,200}\brandom\b"), re.compile(r"from random\b")
+_SEND_BYTES, _SEND_SECONDS = MB, 0.02
+_BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL)
+_read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
+
+
+class _Line:
+    def __init__(self, channel: socket.socket) -> None:
+        self._read, self._write = channel.makefile("rb").read, channel.sendall
+        self._outgoing = bytearray(wire.FRAME.size)
+
+    def send(self, message: wire.Reply) -> None:
+        wire.encode_into(message, self._outgoing, wire.FRAME.size)
+        wire.FRAME.pack_into(self._outgoing, 0, len(self._outgoing) - wire.FRAME.size)
+        self._write(self._outgoing)
+
+    def receive(self) -> bytes:
+        return self._read(*wire.FRAME.unpack(self._read(wire.FRAME.size)))
+
+
+def serve(channel: socket.socket, trace: int, confine: Callable[[], None]) -> NoReturn:
+    """A crash, or the supervisor's SIGABRT, writes the Python stack to the descriptor `trace`."""
+    try:
+        line = _Line(channel)
+        try:
+            confine()
+            faulthandler.enable(trace)
+            line.send(wire.Confined())
+            _answer(line, _read_boot(line.receive()))
+        except OverLimit as stop:
+            line.send(stop.exceeded)
+        except Exception as error:
+            line.send(wire.Raised([type(error).__name__], clipped(str(error)), None))
+    finally:
+        os._exit(0)
+
+
+def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
+    _write_files(boot.files)
+    sys.path.append(os.getcwd())
+    sys.dont_write_bytecode = True
+    settle = Leftovers(boot.limits).settle
+    imports_random = any(sign.search(c) for sign in _IMPORTS_RANDOM for c in boot.cells.values())
+    entropy = Entropy(boot.seed, imports_random or bool(boot.files))
+    notebook = Notebook(boot, line.send, settle, entropy.reset)
+    output = environment.Output(boot.limits.output_mb * MB)
+    environment.prepare(notebook.namespace, boot.stubs, output)
+    Forbidden.install(boot.forbidden)
+    notebook.run()
+
+    def ready() -> Host:
+        host = Host(
+            notebook.namespace,
+            boot.names | boot.also_asked,
+            boot.limits.reply_mb * MB,
+            modules=notebook.modules,
+            origin=notebook.origin,
+            uses=notebook.uses,
+            before_case=entropy.reset,
+            passes_on=(),
+        )
+        line.send(wire.Ready([*host.callables], notebook.problems, output.finish()))
+        return host
+
+    host = own = ready()
+    while True:
+        reply = host.reply(line.receive())
+        if isinstance(reply, wire.Retry):
+            host.state.restore()
+            own.state.restore()
+            prepare_retry(notebook, reply, boot)
+            host = ready()
+        elif isinstance(reply, wire.Batch):
+            for answers in _answers_to(reply, host):
+                line.send(settle() or answers)
+        elif isinstance(reply, wire.Exceeded):
+            line.send(reply)
+        else:
+            line.send(settle() or reply)
+
+
+def _answers_to(batch: wire.Batch, host: Host) -> Iterator[wire.Answers]:
+    """Often enough that quick cases never add up to a limit, on time or on a message's size."""
+    cases: list[list[bytes]] = []
+    size, started = 0, time.monotonic()
+    for requests in batch.cases:
+        cases.append([wire.encode(host.reply(request)) for request in requests])
+        size += sum(map(len, cases[-1]))
+        if size > _SEND_BYTES or time.monotonic() - started > _SEND_SECONDS:
+            yield wire.Answers(cases)
+            cases, size, started = [], 0, time.monotonic()
+    if cases:
+        yield wire.Answers(cases)
+
+
+def _write_files(files: dict[str, bytes]) -> None:
+    for name, data in files.items():
+        try:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(data)
+        except ValueError:
+            continue  # no file can have such a name, so its import fails
+        except OSError as error:
+            if error.errno not in _BAD_NAME:
+                raise OSError(f"{name} could not be written: {error.strerror}") from error

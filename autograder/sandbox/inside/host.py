@@ -1,0 +1,169 @@
+"""Answer requests about a namespace: in a sandbox, in a student's kernel, or for the reference."""
+
+import errno
+import linecache
+import sys
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
+from functools import lru_cache, partial
+from inspect import getattr_static
+from traceback import walk_tb
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from ...results import Place
+from .. import wire
+from .state import State
+from .steps import StepCounter
+
+Origin = Callable[[str], str | None]  # from a frame's file name to "cell 3", if it is the student's
+_NOTHING = object()
+_DONE = wire.Packed(wire.encode(None))
+
+
+class Host:
+    """Every case starts from the state that the namespace is in when this is made."""
+
+    def __init__(
+        self,
+        namespace: dict[str, Any],
+        names: Collection[str],
+        max_bytes: float,
+        *,
+        modules: Collection[str] = ("__main__",),
+        origin: Origin = lambda filename: None,
+        uses: Callable[[Iterable[str]], set[str]] = set,
+        before_case: Callable[[], None] = lambda: None,
+        passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,),
+    ) -> None:
+        """`names` are those that checks ask for, and `modules` those that the student wrote."""
+        self.namespace = namespace
+        self.state = State(namespace, names, modules)
+        self.callables = frozenset(name for name in names if callable(namespace.get(name)))
+        self._max_bytes = max_bytes
+        self._modules = modules
+        self._origin = origin
+        self._uses = uses
+        self._before_case = before_case
+        self._passes_on = passes_on
+        self._objects: list[Any] = [None]
+        self._ids: dict[int, int] = {}
+
+    def reply(self, data: bytes) -> wire.Reply | wire.Batch | wire.Retry:
+        """A batch or a retry comes back as it is, for the sandbox to deal with."""
+        try:
+            message = wire.read_request(data, self._resolve)
+            if type(message) is wire.Request:
+                if message.first:
+                    self._start_case()
+                return _OPERATIONS[message.op](self, message)
+            if type(message) is wire.Uses:
+                used = sorted(self._uses(message.roots))
+                return wire.pack_result(used, self._export, self._max_bytes, [])
+            assert isinstance(message, wire.Batch | wire.Retry)
+            return message
+        except self._passes_on:
+            raise
+        except wire.TooLarge:
+            return wire.Exceeded("size")
+        except BaseException as error:
+            return report(error, self._origin)
+
+    def _start_case(self) -> None:
+        del self._objects[1:]
+        self._ids.clear()
+        self.state.restore()
+        self._before_case()
+
+    def _set(self, request: wire.Request) -> wire.Reply:
+        setattr(self._objects[request.target], request.name, request.args[0])
+        return _DONE
+
+    def _get(self, request: wire.Request) -> wire.Reply:
+        if (value := self._look_up(request.target, request.name)) is _NOTHING:
+            return self._absent(request)
+        return wire.pack_result(value, self._export, self._max_bytes, [])
+
+    def _call(self, request: wire.Request) -> wire.Reply:
+        if (function := self._look_up(request.target, request.name)) is _NOTHING:
+            return self._absent(request)
+        args, kwargs = request.args, request.kwargs
+        arrays = [
+            (position, argument, argument.shape, argument.tobytes())
+            for position, argument in enumerate([*args, *kwargs.values()] if kwargs else args)
+            if type(argument) is np.ndarray
+        ]
+        if request.max_steps:
+            counter = StepCounter(request.max_steps, self._modules)
+            value, steps = counter.run(partial(function, *args, **kwargs)), counter.steps
+        else:
+            value, steps = function(*args, **kwargs), 0
+        changed = []
+        for position, array, shape, data in arrays:
+            if array.shape != shape or array.tobytes() != data:
+                changed.append(position)
+        return wire.pack_result(value, self._export, self._max_bytes, changed, steps)
+
+    def _absent(self, request: wire.Request) -> wire.Absent:
+        owner = dir(self._objects[request.target]) if request.target else list(self.namespace)
+        spellings = {name.lower(): name for name in owner}
+        close = get_close_matches(request.name.lower(), spellings, 1, cutoff=0.8)
+        return wire.Absent(clipped(spellings[close[0]]) if close else "")
+
+    def _look_up(self, target: int, name: str) -> Any:
+        if target == wire.NAMESPACE:
+            return self.namespace.get(name, _NOTHING)
+        owner = self._objects[target]
+        try:
+            return getattr(owner, name) if name else owner
+        except AttributeError:
+            if getattr_static(owner, name, _NOTHING) is _NOTHING:
+                return _NOTHING
+            raise  # from within a property
+
+    def _resolve(self, handle: wire.Handle) -> object:
+        return self._look_up(handle.id, handle.name)
+
+    def _export(self, value: object) -> wire.Handle:
+        number = self._ids.setdefault(id(value), len(self._objects))
+        if number == len(self._objects):
+            self._objects.append(value)
+        return wire.Handle(number, "", type(value).__name__, _methods(type(value)))  # type: ignore[arg-type]
+
+
+_OPERATIONS = {"get": Host._get, "set": Host._set, "call": Host._call}
+
+
+@lru_cache(maxsize=256)
+def _methods(kind: type) -> tuple[str, ...]:
+    members = {name: member for base in kind.__mro__[-2::-1] for name, member in vars(base).items()}
+    return tuple(
+        name
+        for name, member in sorted(members.items())
+        if isinstance(member, FunctionType) and not name.startswith("_")
+    )
+
+
+def report(error: BaseException, origin: Origin) -> wire.Raised | wire.Exceeded:
+    """An exception as data, placed at the innermost line of the student's own code."""
+    place = None
+    for frame, line in walk_tb(error.__traceback__):
+        if where := origin(filename := frame.f_code.co_filename):
+            place = Place(where, line or 0, clipped(linecache.getline(filename, line or 0)))
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return wire.Exceeded("memory", place)
+    if getattr(error, "errno", None) in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
+        return wire.Exceeded("scratch", place)
+    try:
+        message = str(error)
+    except Exception:
+        message = repr(sys.exception())
+    return wire.Raised(
+        [kind.__name__[:100] for kind in type(error).__mro__[:10]], clipped(message), place
+    )
+
+
+def clipped(text: str) -> str:
+    return text[: wire.MAX_TEXT].strip().encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""What Python source defines, uses and may change, judged without running it. Imports nothing."""
