@@ -6,13 +6,13 @@ from .errors import UserError
 from .limits import MB, Limits
 
 SANDBOX_OPEN_FILES = 64
-_GRADER_MEMORY_MB = 600  # address space: Python, NumPy, pytest, and the pool's threads
+_GRADER_MEMORY_MB = 400  # of address space, for Python, NumPy and pytest
 _GRADER_OPEN_FILES = 32
 _FILES_FOR_EACH_JOB = 8
 
 
 def require_room_to_start() -> None:
-    """With less, an import fails obscurely, or a thread never starts and is waited for."""
+    """With less, an import fails obscurely, or the BLAS library ends the process."""
     _require(_GRADER_MEMORY_MB, _GRADER_OPEN_FILES, 0)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from traceback import walk_tb
 from typing import Any
@@ -69,19 +68,17 @@ class Case:
     seed: np.random.SeedSequence
 
     def run(self, student: Link, reference: Link) -> Verdict:
-        with ExitStack() as conversations:
-
-            def talk_to(link: Link) -> Conversation:
-                return conversations.enter_context(closing(Conversation(link, self.seed)))
-
-            mine = talk_to(student)
-            arguments = dict(self.arguments)
-            for name in self.check.supplied:
-                if name == "rng":
-                    arguments[name] = np.random.default_rng(self.seed)
-                else:
-                    arguments[name] = (mine if name == "student" else talk_to(reference)).namespace
-            return self._verdict(mine, arguments)
+        mine, theirs = Conversation(student, self.seed), Conversation(reference, self.seed)
+        supplied: dict[str, object] = {"student": mine.namespace, "reference": theirs.namespace}
+        if "rng" in self.check.supplied:
+            supplied["rng"] = np.random.default_rng(self.seed)
+        try:
+            return self._verdict(
+                mine, self.arguments | {n: supplied[n] for n in self.check.supplied}
+            )
+        finally:
+            mine.close()
+            theirs.close()
 
     def _verdict(self, mine: Conversation, arguments: dict[str, Any]) -> Verdict:
         try:

@@ -70,11 +70,13 @@ def expect_array(
         wanted = str(tuple(shape)).replace("None", "any") if shape else "a single number"
         found = f"has shape {array.shape}" if array.ndim else "is a single number"
         reason = f"{_capital(what)} {found}, expected {wanted}"
-        raise _wrong_array(Outcome.WRONG_SHAPE, reason, what, array, got)
+        evidence = _evidence(Outcome.WRONG_SHAPE, what, array)
+        raise Failure(evidence.outcome, reason, evidence, value=got)
     if not (finite := np.isfinite(array)).all():
         index = np.unravel_index(finite.argmin(), array.shape)
         reason = f"{_capital(what)} is {array[index]}{_at(index)}; it must be finite"
-        raise _wrong_array(Outcome.NOT_FINITE, reason, what, array, got)
+        evidence = _evidence(Outcome.NOT_FINITE, what, array)
+        raise Failure(evidence.outcome, reason, evidence, value=got)
     return array
 
 
@@ -98,9 +100,9 @@ def expect_close(
                 f"In {what}, {wrong.sum()} of {wrong.size} values differ;{_at(index)} "
                 f"you have {array[index]:.7g}, expected {right[index]:.7g}"
             )
-        failure = _wrong_array(Outcome.WRONG_VALUE, reason, what, array, got)
-        failure.picture = _picture(array, right, index, allowed)
-        raise failure
+        evidence = _evidence(Outcome.WRONG_VALUE, what, array)
+        picture = _picture(array, right, index, allowed)
+        raise Failure(evidence.outcome, reason, evidence, value=got, picture=picture)
 
 
 def _fits(shape: tuple[int, ...], pattern: Sequence[int | None]) -> bool:
@@ -129,12 +131,9 @@ def _only_numbers(got: object, depth: int = 8) -> bool:
     )
 
 
-def _wrong_array(
-    outcome: Outcome, reason: str, what: str, array: np.ndarray, got: object
-) -> Failure:
+def _evidence(outcome: Outcome, what: str, array: np.ndarray) -> Evidence:
     scale = np.abs(array[np.isfinite(array)]).max(initial=1)
-    evidence = Evidence.of_array(outcome, what, array, TOLERANCE * float(scale))
-    return Failure(outcome, reason, evidence, value=got)
+    return Evidence.of_array(outcome, what, array, TOLERANCE * float(scale))
 
 
 def _picture(got: np.ndarray, right: np.ndarray, index: tuple, allowed: float) -> Picture | None:

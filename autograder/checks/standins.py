@@ -52,8 +52,11 @@ class Conversation:
 
     def close(self) -> None:
         """It and its stand-ins refer to each other, so its arrays would wait for a collection."""
+        for action in self.actions:
+            action.result = None
         self.actions.clear()
         self.changed.clear()
+        del self.namespace
 
     def ask(self, op: Any, target: int, action: Action) -> Any:
         pack = wire.Packer(_handle_of, math.inf, exact=True).pack

@@ -1,16 +1,15 @@
 """Grade on this machine's cores. Workers are forked, so they share what was prepared once."""
 
 import gc
-import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..course.assignment import Assignment
 from ..errors import Unreadable, UserError
@@ -26,7 +25,10 @@ if TYPE_CHECKING:
 
 Graded = tuple[Submission, Work | None, Result]
 GradeAll = Callable[[Sequence[Submission]], Iterator[Graded]]
-_inherited: "WorkGrader"
+_KILLED = (
+    "A grading process was killed, perhaps for lack of memory. What was graded is kept: run the "
+    "same command again, with fewer --jobs if it recurs."
+)
 
 
 def read(submission: Submission, assignment: Assignment) -> Work | Result:
@@ -47,8 +49,7 @@ def read_one(path: Path, assignment: Assignment) -> Work:
     return work
 
 
-def _grade(submission: Submission, grader: "WorkGrader | None" = None) -> Graded:
-    grader = grader or _inherited
+def _grade(submission: Submission, grader: "WorkGrader") -> Graded:
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
         return submission, None, work
@@ -59,48 +60,80 @@ def _grade(submission: Submission, grader: "WorkGrader | None" = None) -> Graded
 def local_pool(
     assignment: Assignment, jobs: int, trust: bool, secrets: Sequence[Path]
 ) -> Iterator[GradeAll]:
-    opening = open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs)
-    # The sandboxes are ended first, so that no worker is waited for while its student's code runs.
-    with ExitStack() as last, opening as grader:
-        if jobs <= 1:
-            yield lambda submissions: (_grade(each, grader) for each in submissions)
-            return
-        executor: futures.Executor
-        if trust:  # there may be no `fork`, and starting each interpreter is most of the work
-            executor, passed = futures.ThreadPoolExecutor(jobs), grader
-        else:
-            gc.freeze()  # so that no worker scans, and so copies, what it inherits
-            context, passed = multiprocessing.get_context("fork"), None
-            executor = futures.ProcessPoolExecutor(jobs, context, _start_worker, (grader,))
-        last.callback(executor.shutdown, cancel_futures=True)
+    with (
+        open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader,
+        ExitStack() as pools,
+    ):
 
         def grade_all(submissions: Sequence[Submission]) -> Iterator[Graded]:
-            waiting = iter(submissions)
-            running: set[futures.Future[Graded]] = set()
-            try:
-                while True:
-                    room = 3 * jobs - len(running)  # keeps workers busy, and memory flat
-                    running |= {executor.submit(_grade, s, passed) for s in islice(waiting, room)}
-                    if not running:
-                        return
-                    done, running = futures.wait(running, return_when=futures.FIRST_COMPLETED)
-                    yield from (future.result() for future in done)
-            except futures.BrokenExecutor as error:
-                raise UserError(
-                    "A grading process was killed, perhaps for lack of memory. What was graded "
-                    "is kept: run the same command again, with fewer --jobs if it recurs."
-                ) from error
+            if min(jobs, len(submissions)) <= 1:
+                return (_grade(each, grader) for each in submissions)
+            # On trust there may be no `fork`, and starting each interpreter is most of the work.
+            in_parallel = _in_threads if trust else _in_forks
+            return pools.enter_context(closing(in_parallel(submissions, grader, jobs)))
 
         yield grade_all
 
 
-def _start_worker(grader: "WorkGrader") -> None:
+def _in_threads(
+    submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
+) -> Generator[Graded]:
+    executor = futures.ThreadPoolExecutor(jobs)
+    try:
+        # Nothing else holds the futures, so each result is freed once it has been taken.
+        for done in futures.as_completed(executor.submit(_grade, s, grader) for s in submissions):
+            yield done.result()
+    except RuntimeError as error:
+        raise UserError(f"This machine is short of memory or threads: {error}.") from error
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)  # they end when their sandboxes do
+
+
+def _in_forks(
+    submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
+) -> Generator[Graded]:
+    """Without a thread, since a pool whose own thread cannot start waits for ever."""
+    gc.freeze()  # so that no worker scans, and so copies, what it inherits
+    context = multiprocessing.get_context("fork")
+    taken = context.Value("q", 0)
+    workers: dict[Any, Any] = {}  # by the pipe that each sends its results down
+    try:
+        for _ in range(jobs):
+            results, sending = context.Pipe(duplex=False)
+            with sending:
+                worker = context.Process(target=_work, args=(submissions, grader, taken, sending))
+                worker.start()
+            workers[results] = worker
+        while workers:
+            ready: list[Any] = multiprocessing.connection.wait(list(workers))
+            for results in ready:
+                try:
+                    yield results.recv()
+                except (EOFError, OSError):
+                    ended = workers.pop(results)
+                    ended.join()
+                    if ended.exitcode:
+                        raise UserError(_KILLED) from None
+    finally:
+        for worker in workers.values():
+            worker.kill()
+            worker.join()
+
+
+def _work(
+    submissions: Sequence[Submission], grader: "WorkGrader", taken: Any, results: Any
+) -> None:
     from ..sandbox.inside.syscalls import die_with_parent
 
-    global _inherited
-    _inherited = grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds things up
     die_with_parent()
     # Woken by each of a sandbox's messages, a worker would otherwise push it off its core.
     with suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    while True:
+        with taken.get_lock():
+            position = taken.value
+            taken.value += 1
+        if position >= len(submissions):
+            return
+        results.send(_grade(submissions[position], grader))

@@ -89,7 +89,8 @@ class ConfinedLauncher:
         """Returns once every sandbox is dead and its files are gone."""
         self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
-        self._server.communicate()
+        with self._server:  # closes its pipe, and waits
+            pass
 
 
 def _package_folders() -> tuple[str, ...]:

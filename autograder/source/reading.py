@@ -132,7 +132,7 @@ class Reading:
 
     def _arithmetic(self, node: ast.BinOp, use: Use, scope: _Scope) -> None:
         """The sum of two lists shares their items."""
-        self._visit([node.left, node.right], LOOK if use is LOOK else ITEMS, scope)
+        self._visit((node.left, node.right), LOOK if use is LOOK else ITEMS, scope)
 
     def _container(self, node: Any, use: Use, scope: _Scope) -> None:
         if type(node) is not ast.Tuple:

@@ -74,9 +74,9 @@ def compile_filter() -> bytes:
     allow("clone", (0, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that libc falls back on `clone`
     # Not SIGKILL, which is how the supervisor knows that the machine ended a sandbox.
-    for number in set(range(signal.SIGRTMIN)) - {signal.SIGKILL}:
-        allow("kill", (0, word, _OWN_PID), (1, word, number))
-        allow("tgkill", (0, word, _OWN_PID), (2, word, number))
+    for bit in (1, 2, 4, 8, 16, 32):  # any other signal differs from it in one of these
+        allow("kill", (0, word, _OWN_PID), (1, bit, bit & ~signal.SIGKILL))
+        allow("tgkill", (0, word, _OWN_PID), (2, bit, bit & ~signal.SIGKILL))
     allow("prlimit64", (0, word, 0), (2, 2**64 - 1, 0))  # read its own limits
     # A connected pair, for asyncio. A datagram pair could send to any socket by name.
     allow("socketpair", (0, word, socket.AF_UNIX), (1, 0xF, socket.SOCK_STREAM))

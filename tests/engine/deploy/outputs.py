@@ -8,7 +8,7 @@ def partly_right(cnn):
     """Three known mistakes, a failing scratch cell, and markup in an error's text."""
     known = mistakes(cnn)
     chosen = [next(v for k, v in known.items() if k.startswith(q)) for q in ("avgpool", "dense")]
-    scratch = Cell("code", "raise ValueError('<script>alert(1)</script>')")
+    scratch = Cell("code", "conv_output_shape = int('<script>alert(1)</script>')")
     return [*filled(cnn, known["conv2d/flipped-kernel"], *chosen), scratch]
 
 
