@@ -81,6 +81,7 @@ class Notebook:
         if len(self.statements) <= MAX_ANALYSED:
             self._dependencies = Dependencies([*cells.values()], boot.names, self._harmless())
         needed = self.needed(boot.names | boot.also_asked)
+        needed.update(filter(self._imports_forbidden, self.statements))  # so that it is reported
         for number, cell in cells.items():
             # Why Jupyter would not bind what follows, once there is a reason.
             unreached = "`%%timeit` keeps nothing" if binds_nothing(boot.cells[number]) else ""
@@ -145,13 +146,20 @@ class Notebook:
         return parsed
 
     def _harmless(self) -> set[str]:
-        inert = {name.partition(".")[0] for name in (*INERT, *self._boot.stubs)} - {"IPython"}
+        """The modules that do nothing here, cannot be imported, or only define functions."""
+        inert = {name.partition(".")[0] for name in (*INERT, *self._boot.stubs)}
+        inert.update(self._boot.forbidden)
         modules = {n: m for n, m in self._helpers.items() if self._files[n] == f"{n}.py"}
         return inert | {
             name
             for name, module in modules.items()
             if len(module) <= MAX_ANALYSED and is_stateless(module, inert)
         }
+
+    def _imports_forbidden(self, statement: Statement) -> bool:
+        paths = (m.path[1:] for m in statement.reading.now if m.path[:1] == ("import",))
+        prefixes = tuple(f"{name}." for name in self._boot.forbidden)
+        return any(f"{'.'.join(path)}.".startswith(prefixes) for path in paths)
 
     def _parse(self, number: int, text: str) -> list[CellStatement]:
         if (number, -1) in self._boot.skip:

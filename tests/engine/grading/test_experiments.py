@@ -49,6 +49,12 @@ def test_training_is_not_run(result_of):
     assert (total(result.questions), result.output, result.problems) == (94, "", ())
 
 
+def test_a_comparison_with_a_forbidden_library_does_not_bring_the_training_along(result_of):
+    result = result_of(then=[TRAINS, "import torch\ntorch.tensor(model.conv.weights)"])
+    assert (total(result.questions), result.output) == (94, "")
+    assert ["not allowed" in problem.message for problem in result.problems] == [True]
+
+
 def test_training_beside_many_slips_changes_nothing(cnn, result_of):
     without = result_of(*slips(cnn))
     assert len(losses(without.questions)) >= 13
