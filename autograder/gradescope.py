@@ -12,7 +12,7 @@ from otter.run.run_autograder import main as run_otter
 from .course.assignment import write_files
 from .course.config import FILENAME, PLUGIN
 from .course.ipynb import notebook_bytes
-from .grading.pool import read
+from .course.submitted import read
 from .intake.discover import discover_one
 from .otter_plugin import bundled_assignment
 from .results import Result, Status

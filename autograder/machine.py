@@ -1,14 +1,32 @@
-"""Refuse to start under limits that would fail the grader, or cost students points."""
+"""The limits that the kernel enforces: those that we need, and those that a sandbox is given."""
 
 import sys
 
 from .errors import UserError
 from .limits import MB, Limits
 
-SANDBOX_OPEN_FILES = 64
+if sys.platform == "linux":  # elsewhere, the supervisor's own meters are all that there is
+    import resource
+
+_SANDBOX_OPEN_FILES = 64
 _GRADER_MEMORY_MB = 400  # of address space, for Python, NumPy and pytest
 _GRADER_OPEN_FILES = 32
 _FILES_FOR_EACH_JOB = 8
+
+
+def apply_rlimits(limits: Limits) -> None:
+    if sys.platform != "linux":
+        return
+    for kind, value in {
+        resource.RLIMIT_AS: limits.memory_mb * MB,
+        resource.RLIMIT_FSIZE: limits.scratch_mb * MB,
+        resource.RLIMIT_CPU: 2 * limits.submission_seconds + 5,  # should its supervisor freeze
+        resource.RLIMIT_NOFILE: _SANDBOX_OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+    }.items():
+        ceiling = resource.getrlimit(kind)[1]
+        value = int(value) if ceiling == resource.RLIM_INFINITY else min(int(value), ceiling)
+        resource.setrlimit(kind, (value, value))
 
 
 def require_room_to_start() -> None:
@@ -18,15 +36,13 @@ def require_room_to_start() -> None:
 
 def require_room_to_grade(limits: Limits, jobs: int) -> None:
     """A sandbox inherits our limits, so lower ones would pass for the student's fault."""
-    files = SANDBOX_OPEN_FILES + _FILES_FOR_EACH_JOB * jobs
+    files = _SANDBOX_OPEN_FILES + _FILES_FOR_EACH_JOB * jobs
     _require(max(_GRADER_MEMORY_MB, limits.memory_mb), files, limits.scratch_mb)
 
 
 def _require(memory_mb: float, open_files: int, file_mb: float) -> None:
     if sys.platform != "linux":
         return
-    import resource
-
     for kind, needed, unit, what, option in [
         (resource.RLIMIT_AS, memory_mb, MB, "MB of memory", "-v"),
         (resource.RLIMIT_DATA, memory_mb, MB, "MB of memory", "-d"),

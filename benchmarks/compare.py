@@ -13,7 +13,7 @@ from typing import Any
 from autograder.checks.attempt import Attempt
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.ipynb import notebook_bytes
-from autograder.grading.pool import read_one
+from autograder.course.submitted import read_one
 from autograder.grading.reference import Reference
 from autograder.sandbox.link import LocalLink
 from autograder.source.statement import statements_of

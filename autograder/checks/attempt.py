@@ -50,8 +50,6 @@ class Attempt:
 
     @property
     def earned(self) -> float:
-        if not self.unpassed:
-            return self.question.points
         return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
 
     def hint(self) -> Hint | None:
@@ -61,14 +59,11 @@ class Attempt:
         return diagnose(self.verdicts, self.exercise.mistakes())
 
     def result(self, hint: Hint | None, fix_first: Sequence["Attempt"] = ()) -> QuestionResult:
-        checks = self.exercise.all_passed
-        if self.unpassed:
-            checks = tuple(map(self._check_result, self.exercise.checks))
         return QuestionResult(
             self.question.id,
             self.question.points,
             self.earned,
-            checks,
+            tuple(map(self._check_result, self.exercise.checks)),
             hint,
             tuple(other.question.id for other in fix_first),
             tuple(sorted(self.retried_with)),

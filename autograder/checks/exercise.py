@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import groupby
 
 from ..course.model import Question
-from ..results import DIGITS, CheckResult, Outcome, Place
+from ..results import Outcome, Place
 from ..sandbox.link import Link, Stopped
 from .case import PASSED, Case, Check, Verdict
 from .diagnosis import KnownMistake
@@ -58,14 +58,6 @@ class Exercise:
     def points(self) -> dict[Check, float]:
         shares = sum(check.share for check in self.checks) or 1
         return {check: self.question.points * check.share / shares for check in self.checks}
-
-    @cached_property
-    def all_passed(self) -> tuple[CheckResult, ...]:
-        """The results of most answers, so they are made once."""
-        worth = {check: round(points, DIGITS) for check, points in self.points.items()}
-        return tuple(
-            CheckResult(c.title, c.hidden, p, p, Outcome.PASSED, None) for c, p in worth.items()
-        )
 
     @cached_property
     def roots(self) -> set[str]:

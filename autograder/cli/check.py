@@ -24,7 +24,7 @@ def check(notebook: Path, course: Path | None, assignment: str | None, trust: bo
     NOTEBOOK may also be a script, or one student's zip or folder. Exits with 1 if a check fails.
     """
     from ..course.assignment import load_assignment
-    from ..grading.pool import read_one
+    from ..course.submitted import read_one
     from ..grading.session import open_launcher, prove_private
 
     chosen = load_assignment(course, assignment)

@@ -48,21 +48,21 @@ def export(
 
     OUT is the folder that `autograder grade` wrote.
     """
-    from ..gradebook.concerns import Kind, describe
+    from ..gradebook.class_grades import class_grades
     from ..gradebook.export import write_upload
+    from ..gradebook.flags import Kind, describe
     from ..gradebook.release import final_grades, penalties
     from ..gradebook.rows import full_marks
-    from ..gradebook.standing import standing
     from ..gradebook.store import FILE, Gradebook
     from ..intake.roster import read_roster
-    from ..reports.publish import GRADES, REPORT, publish
+    from ..reports.outputs import GRADES, REPORT, write_outputs
 
     if destination.resolve() in [(out / name).resolve() for name in (FILE, GRADES, REPORT)]:
         raise UserError(f"{destination} is one of the autograder's own files. Choose another name.")
     with Gradebook(out) as book:
         book.adopt(book.read_course(course))
         people = read_roster(roster)
-        before, now = publish(book), standing(book, people)
+        before, now = write_outputs(book), class_grades(book, people)
         upload = write_upload(
             to,
             roster,
@@ -75,7 +75,7 @@ def export(
         )
         if penalties(before) != penalties(now):  # Moodle's worksheet says when work came in
             book.keep_roster(people)
-            publish(book)
+            write_outputs(book)
             click.echo(f"This roster changed some late penalties, so {out} is updated to agree.")
     click.echo(
         f"Wrote {destination}, column {upload.column!r}: "
@@ -83,6 +83,6 @@ def export(
     )
     for note in upload.notes:
         click.echo(f"  {note}")
-    for kind, some in now.concerns.items():
+    for kind, some in now.flags.items():
         if kind is not Kind.INTAKE:
             click.echo(f"  {describe(some)}")

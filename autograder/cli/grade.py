@@ -18,7 +18,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ..gradebook.standing import Standing
+    from ..gradebook.class_grades import ClassGrades
 
 
 @click.command()
@@ -60,12 +60,12 @@ def grade(
     Run it again at any time: it does only what has changed.
     """
     from ..course.assignment import load_assignment
-    from ..gradebook.concerns import Kind
+    from ..gradebook.flags import Kind
     from ..gradebook.locks import locked
     from ..gradebook.store import FILE, Gradebook
     from ..intake.discover import discover
     from ..intake.roster import read_roster
-    from ..reports.publish import GRADES, REPORT, publish
+    from ..reports.outputs import GRADES, REPORT, write_outputs
 
     # Falling back on the bundled course would regrade a class by checks that are not its own.
     chosen = None
@@ -92,7 +92,7 @@ def grade(
                 from ..grading.batch import grade_batch
 
                 if (out / GRADES).exists():  # a killed run must leave no old grade looking current
-                    publish(book)
+                    write_outputs(book)
                 results = grade_batch(
                     chosen,
                     needed,
@@ -112,7 +112,7 @@ def grade(
         except KeyboardInterrupt:
             interrupted = True
         finally:
-            now = publish(book)
+            now = write_outputs(book)
 
     if interrupted:
         click.echo("Stopped. What was graded is kept; the same command goes on from there.")
@@ -120,15 +120,15 @@ def grade(
     click.echo(f"Report: {out / REPORT}")
     if interrupted:
         sys.exit(INTERRUPTED)
-    if now.concerns.keys() & {Kind.GRADER_ERROR, Kind.STALE}:
+    if now.flags.keys() & {Kind.GRADER_ERROR, Kind.STALE}:
         sys.exit(1)
 
 
-def _summarise(now: "Standing", done: int, unchanged: int) -> None:
-    from ..gradebook.concerns import describe
+def _summarise(now: "ClassGrades", done: int, unchanged: int) -> None:
+    from ..gradebook.flags import describe
 
     counts = Counter("out of date" if row.stale else row.status for row in now.rows)
     statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
     click.echo(f"{now.setup.title}: {statuses} ({done} done now, {unchanged} unchanged).")
-    for some in now.concerns.values():
+    for some in now.flags.values():
         click.echo(f"  {describe(some)}")

@@ -28,16 +28,16 @@ def review(out: Path, port: int, marker: str | None, course: Path | None) -> Non
 
     from werkzeug.serving import make_server
 
-    from ..gradebook.concerns import describe
+    from ..gradebook.flags import describe
     from ..gradebook.store import Gradebook
-    from ..reports.publish import publish
+    from ..reports.outputs import write_outputs
     from ..reports.rendering import warm_up
     from ..reports.review import create_app
 
     with Gradebook(out) as book:
         assignment = book.read_course(course)
         book.adopt(assignment)
-        for kind, some in publish(book).concerns.items():
+        for kind, some in write_outputs(book).flags.items():
             if kind is kind.STALE:
                 click.echo(f"{describe(some)}. {kind.advice}", err=True)
     token = secrets.token_urlsafe(24)

@@ -1,4 +1,4 @@
-"""Decide whether the grades may leave for the LMS, and which. Imports the standing."""
+"""Decide whether the grades may leave for the LMS, and which. Imports `class_grades`."""
 
 from collections import defaultdict
 
@@ -6,12 +6,14 @@ from msgspec.structs import replace
 
 from ..errors import UserError
 from ..intake.submission import Submission
-from .concerns import Kind, describe
+from .class_grades import ClassGrades, identity
+from .flags import Kind, describe
 from .rows import Row
-from .standing import Standing, identity
 
 
-def final_grades(now: Standing, *, allow_unmarked: bool) -> list[tuple[Submission, float | None]]:
+def final_grades(
+    now: ClassGrades, *, allow_unmarked: bool
+) -> list[tuple[Submission, float | None]]:
     """Each submission with its final grade. Raises UserError while any grade is unsettled."""
     blocking = {kind for kind in Kind if kind.blocks}
     if allow_unmarked:
@@ -23,7 +25,7 @@ def final_grades(now: Standing, *, allow_unmarked: bool) -> list[tuple[Submissio
     lines = [
         f"  {describe(some)}\n    {kind.advice}"
         + " Or pass --allow-unmarked to export the totals so far." * (kind is Kind.UNMARKED)
-        for kind, some in now.concerns.items()
+        for kind, some in now.flags.items()
         if kind in blocking
     ]
     if lines:
@@ -46,5 +48,5 @@ def final_grades(now: Standing, *, allow_unmarked: bool) -> list[tuple[Submissio
     return grades
 
 
-def penalties(now: Standing) -> set[tuple[int, float | None]]:
+def penalties(now: ClassGrades) -> set[tuple[int, float | None]]:
     return {(row.entry.number, row.penalty) for row in now.rows if row.entry}

@@ -5,7 +5,7 @@ from msgspec import Struct
 from ..course.model import Question
 from ..policy import Lateness
 from ..results import DIGITS, Status
-from .concerns import Concern, Kind
+from .flags import Flag, Kind
 from .records import Entry, Item, Mark, Setup, stamp
 
 _ITEMS = frozenset(Item)
@@ -28,7 +28,7 @@ class Row(Struct):
     lateness: Lateness = Lateness()
     penalty: float | None = None
     final: float | None = None
-    concerns: list[Concern] = []
+    flags: list[Flag] = []
     page: str = ""  # relative to OUT; none while the grade is out of date
 
     @property
@@ -39,10 +39,10 @@ class Row(Struct):
         return self.entry.marks.get(item, Mark()) if self.entry else Mark()
 
     def has(self, kind: Kind) -> bool:
-        return any(concern.kind is kind for concern in self.concerns)
+        return any(flag.kind is kind for flag in self.flags)
 
     def flag(self, kind: Kind, text: str = "") -> None:
-        self.concerns.append(Concern(kind, self.student, text))
+        self.flags.append(Flag(kind, self.student, text))
 
 
 def counted(setup: Setup) -> list[Question]:
@@ -94,7 +94,7 @@ def score(setup: Setup, entry: Entry, student: str, name: str, lateness: Latenes
     if row.status is Status.GRADED:
         _add_up(setup, row, summary.earned)
     if decided is not None:
-        row.penalty, row.final, row.concerns = None, decided, []
+        row.penalty, row.final, row.flags = None, decided, []
     elif row.status is not Status.GRADED:
         row.flag(Kind[row.status.name], row.cause)
     for key in entry.marks:

@@ -25,7 +25,7 @@ def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
     for row in rows:
         source = row.entry.submission.student if row.entry else row.student
         group = source if source != row.student else ""
-        attention = "; ".join(dict.fromkeys(concern.kind.title for concern in row.concerns))
+        attention = "; ".join(dict.fromkeys(flag.kind.title for flag in row.flags))
         after = " ".join(row.unmarked), row.lateness.text, group, row.cause, attention, row.page
         writer.writerow(
             [

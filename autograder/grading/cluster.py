@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..course.assignment import Assignment, write_files
+from ..course.submitted import read
 from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result, Status
 from ..work import Work
 from .grader import WorkGrader
-from .pool import GradeAll, Graded, read
+from .pool import GradeAll, Graded
 from .session import open_grader
 
 try:

@@ -9,11 +9,11 @@ from ..checks.case import Check
 from ..checks.collect import case_of
 from ..checks.exercise import run_step_by_step
 from ..course.assignment import load_assignment
+from ..course.submitted import read_one
 from ..errors import UserError
 from ..reports.text import detail_text
 from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
-from .pool import read_one
 from .reference import Reference
 from .session import open_launcher, prove_private
 

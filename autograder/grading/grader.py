@@ -13,7 +13,7 @@ from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
 from ..sandbox.supervisor import Launcher, Sandbox
 from ..work import Work
-from .retry import retry
+from .retry import Retrier
 
 _HURRIED = (
     "Two of its statements ran out of time, so others that might have changed an answer were "
@@ -40,9 +40,8 @@ class WorkGrader:
         attempts = [Attempt(exercise) for exercise in self.exercises]
         questions: list[QuestionResult] = []
         attention = []
-        with sandbox_for(
-            self.launcher, work, assignment.rules, assignment.provided_files
-        ) as sandbox:
+        sandbox = sandbox_for(self.launcher, work, assignment.rules, assignment.provided_files)
+        with sandbox:
             try:
                 _run_own_code(attempts, sandbox)
                 for question in self._finish(attempts, sandbox):
@@ -72,11 +71,12 @@ class WorkGrader:
     def _finish(self, attempts: Sequence[Attempt], sandbox: Sandbox) -> Iterator[QuestionResult]:
         for position, attempt in enumerate(attempts):
             earlier = attempts[:position]
-            if attempt.unpassed:
-                retry(attempt, earlier, sandbox, self.assignment.master)
-                attempt.run(sandbox, attempt.unpassed)  # those that had to wait
+            others_failed = any(other.faults for other in earlier)
+            if attempt.unpassed and others_failed:
+                Retrier(attempt, earlier, sandbox, self.assignment.master).run()
+            attempt.run(sandbox, attempt.unpassed)  # those that had to wait
             hint, fix_first = attempt.hint(), []
-            if attempt.unpassed and not hint and any(other.faults for other in earlier):
+            if attempt.unpassed and others_failed and not hint:
                 fix_first = culprits(earlier, sandbox.uses(attempt.exercise.roots))
             yield attempt.result(hint, fix_first)
 

@@ -4,19 +4,17 @@ import gc
 import multiprocessing.connection
 import os
 import signal
-import traceback
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..course.assignment import Assignment
-from ..errors import Unreadable, UserError
-from ..intake.discover import discover_one
-from ..intake.load import load
+from ..course.submitted import read
+from ..errors import UserError
 from ..intake.submission import Submission
-from ..results import Result, Status
+from ..results import Result
 from ..work import Work
 from .session import open_grader
 
@@ -31,24 +29,6 @@ _KILLED = (
 )
 
 
-def read(submission: Submission, assignment: Assignment) -> Work | Result:
-    """The work, or the result of a submission that has none."""
-    try:
-        return load(submission, assignment.expected, assignment.limits)
-    except Unreadable as cause:
-        return Result(Status.UNREADABLE, str(cause))
-    except Exception:
-        return Result(Status.GRADER_ERROR, traceback.format_exc())
-
-
-def read_one(path: Path, assignment: Assignment) -> Work:
-    """For commands that take one student's work, and stop if there is none."""
-    work = read(discover_one(path, assignment.limits), assignment)
-    if isinstance(work, Result):
-        raise UserError(f"{path}: {work.cause}")
-    return work
-
-
 def _grade(submission: Submission, grader: "WorkGrader") -> Graded:
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
@@ -60,24 +40,21 @@ def _grade(submission: Submission, grader: "WorkGrader") -> Graded:
 def local_pool(
     assignment: Assignment, jobs: int, trust: bool, secrets: Sequence[Path]
 ) -> Iterator[GradeAll]:
-    with (
-        open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader,
-        ExitStack() as pools,
-    ):
+    with open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader:
 
         def grade_all(submissions: Sequence[Submission]) -> Iterator[Graded]:
             if min(jobs, len(submissions)) <= 1:
                 return (_grade(each, grader) for each in submissions)
             # On trust there may be no `fork`, and starting each interpreter is most of the work.
             in_parallel = _in_threads if trust else _in_forks
-            return pools.enter_context(closing(in_parallel(submissions, grader, jobs)))
+            return in_parallel(submissions, grader, jobs)
 
         yield grade_all
 
 
 def _in_threads(
     submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
-) -> Generator[Graded]:
+) -> Iterator[Graded]:
     executor = futures.ThreadPoolExecutor(jobs)
     try:
         # Nothing else holds the futures, so each result is freed once it has been taken.
@@ -91,7 +68,7 @@ def _in_threads(
 
 def _in_forks(
     submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
-) -> Generator[Graded]:
+) -> Iterator[Graded]:
     """Without a thread, since a pool whose own thread cannot start waits for ever."""
     gc.freeze()  # so that no worker scans, and so copies, what it inherits
     context = multiprocessing.get_context("fork")

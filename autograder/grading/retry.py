@@ -15,13 +15,9 @@ from ..sandbox.supervisor import RetryStopped, Sandbox
 from ..sandbox.wire import Retry
 
 
-def retry(attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, master: Master) -> None:
-    """Credit `attempt` with the cases that only an earlier failure kept it from passing."""
-    if any(other.faults for other in earlier):
-        _Retrier(attempt, earlier, sandbox, master).run()
+class Retrier:
+    """Credits `attempt` with the cases that only an `earlier` failure kept it from passing."""
 
-
-class _Retrier:
     def __init__(
         self, attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, master: Master
     ) -> None:
@@ -33,7 +29,7 @@ class _Retrier:
         self._used = sandbox.uses(attempt.exercise.roots)
         # A name that this question grades is never replaced. Its crashes are stepped over instead.
         self._crashing = frozenset(
-            verdict.member
+            verdict.member or "__init__"
             for other in culprits(earlier, self._used)
             for verdict in other.faults
             if verdict.outcome is Outcome.RAISED and self._graded.intersection(other.question.names)

@@ -7,30 +7,24 @@ from typing import TYPE_CHECKING
 
 from ..course.assignment import Assignment, bundled_courses
 from ..machine import require_room_to_grade
+from ..sandbox.confined import ConfinedLauncher
+from ..sandbox.probe import probe
+from ..sandbox.supervisor import Launcher
+from ..sandbox.unconfined import UnconfinedLauncher
 
 if TYPE_CHECKING:
-    from ..sandbox.supervisor import Launcher
     from .grader import WorkGrader
 
 
-@contextmanager
-def open_launcher(assignment: Assignment, trust: bool, jobs: int = 1) -> Iterator["Launcher"]:
+def open_launcher(assignment: Assignment, trust: bool, jobs: int = 1) -> closing[Launcher]:
     require_room_to_grade(assignment.limits, jobs)
-    from ..sandbox.confined import ConfinedLauncher
-    from ..sandbox.unconfined import UnconfinedLauncher
-
-    limits = assignment.limits
-    launcher = (
-        UnconfinedLauncher(limits) if trust else ConfinedLauncher(limits, assignment.forbidden)
-    )
-    with closing(launcher):
-        yield launcher
+    if trust:
+        return closing(UnconfinedLauncher(assignment.limits))
+    return closing(ConfinedLauncher(assignment.limits, assignment.forbidden))
 
 
-def prove_private(launcher: "Launcher", assignment: Assignment, secrets: Iterable[Path]) -> None:
+def prove_private(launcher: Launcher, assignment: Assignment, secrets: Iterable[Path]) -> None:
     """Refuse to go on if a sandbox can open the course, any bundled copy of it, or `secrets`."""
-    from ..sandbox.probe import probe
-
     copies = [root for root in bundled_courses() if (root / "solutions" / assignment.name).exists()]
     parts = ("solutions", "tests", "dist", ".git")
     course = [root / part for root in (assignment.root, *copies) for part in parts]

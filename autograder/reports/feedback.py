@@ -60,7 +60,7 @@ def feedback_page(book: Gradebook, setup: Setup, row: Row) -> str:
         final=row.final,
         maximum=full_marks(setup) if decided else row.maximum,
         decided=decided,
-        provisional=any(concern.kind.blocks for concern in row.concerns),
+        provisional=any(flag.kind.blocks for flag in row.flags),
         unmarked=len(row.unmarked),
         lateness=row.lateness,
         penalty=row.penalty,

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ..gradebook.concerns import concerned
+from ..gradebook.flags import flagged
 from ..gradebook.records import Item
 from . import markup
 
@@ -53,7 +53,7 @@ _environment.filters.update(
     points=_points,
     prose=_prose,
     linked=_linked,
-    concerned=concerned,
+    flagged=flagged,
     # Most of a class has the very same result on a question: every check passed.
     checks=lru_cache(maxsize=64)(lambda question: Markup(markup.question_html(question))),
     problems=lambda problems: Markup(markup.problems_html(problems)),

@@ -6,8 +6,8 @@ from statistics import fmean, median
 from msgspec import Struct
 
 from ..course.model import Question
+from ..gradebook.class_grades import ClassGrades
 from ..gradebook.rows import Row, full_marks
-from ..gradebook.standing import Standing
 from ..results import Status
 from .rendering import render
 
@@ -24,11 +24,11 @@ class _Spread(Struct):
     unknown: int
 
 
-def report_page(now: Standing) -> str:
+def report_page(now: ClassGrades) -> str:
     return render("report.html", **figures(now))
 
 
-def figures(now: Standing) -> dict[str, object]:
+def figures(now: ClassGrades) -> dict[str, object]:
     setup = now.setup
     graded = [row for row in now.rows if row.status is Status.GRADED]
     totals = [row.total for row in graded if row.total is not None]
@@ -46,7 +46,7 @@ def figures(now: Standing) -> dict[str, object]:
         "rows": now.rows,
         "links": {row.student: row.page for row in now.rows},
         "labels": {row.student: f"{row.name} ({row.student})" for row in now.rows if row.name},
-        "concerns": now.concerns,
+        "flags": now.flags,
         "graded": len(graded),
         "maximum": maximum,
         "out_of": so_far.pop() if len(so_far) == 1 else maximum,

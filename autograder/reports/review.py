@@ -11,15 +11,15 @@ from werkzeug.exceptions import HTTPException
 
 from ..course.model import Question
 from ..errors import UserError
+from ..gradebook.class_grades import class_grades
 from ..gradebook.marking import Change, Conflict, current, record
 from ..gradebook.records import Entry, Item, stamp
 from ..gradebook.rows import full_marks
-from ..gradebook.standing import standing
 from ..gradebook.store import Gradebook
 from ..results import Status
 from .feedback import feedback_page
-from .listing import defining, listing, parts
-from .publish import publish
+from .notebook_view import defining, notebook_view, parts
+from .outputs import write_outputs
 from .rendering import render, style
 from .report import figures
 
@@ -106,7 +106,7 @@ def stylesheet() -> Response:
 
 @_pages.get("/")
 def overview() -> str:
-    now = standing(g.book)
+    now = class_grades(g.book)
     entries = {row.entry.number: row.entry for row in now.rows if row.entry}
     marks = [
         (q, [current(entry, q) for entry in entries.values() if _markable(entry)])
@@ -117,12 +117,12 @@ def overview() -> str:
         (q, sum(mark.points is not None and not mark.changed for mark in some), len(some))
         for q, some in marks
     ]
-    return _page("overview.html", progress=progress, concerns=now.concerns)
+    return _page("overview.html", progress=progress, flags=now.flags)
 
 
 @_pages.get("/class")
 def students() -> str:
-    now = standing(g.book)
+    now = class_grades(g.book)
     owners = [(e.submission.student, e) for e in now.left_out]
     owners += [(row.student, row.entry) for row in now.rows if row.entry]
     links = {name: f"student/{entry.number}" for name, entry in owners}
@@ -150,7 +150,7 @@ def answer(key: str, number: int) -> Response:
             raise Conflict("This submission has changed. Reload the page.")
         result, work = g.book.details(number)
     text = result.answers.get(key)
-    whole = listing(work, g.template) if text is None or "notebook" in request.args else None
+    whole = notebook_view(work, g.template) if text is None or "notebook" in request.args else None
     given = entry.submission
     return _json(
         {
@@ -164,9 +164,9 @@ def answer(key: str, number: int) -> Response:
 @_pages.get("/student/<int(max=1000000000):number>")
 def student(number: int) -> str:
     with g.book.transaction(write=False):
-        entry, now = _entry(number), standing(g.book)
+        entry, now = _entry(number), class_grades(g.book)
         result, work = g.book.details(number) if not entry.stale else (None, None)
-    shown, cut = listing(work, g.template)
+    shown, cut = notebook_view(work, g.template)
     questions = now.setup.questions
     return _page(
         "student.html",
@@ -185,7 +185,7 @@ def student(number: int) -> str:
 
 @_pages.get("/student/<int(max=1000000000):number>/feedback")
 def feedback(number: int) -> str:
-    now = standing(g.book)
+    now = class_grades(g.book)
     rows = [row for row in now.rows if row.page and row.entry and row.entry.number == number]
     return feedback_page(g.book, now.setup, rows[0]) if rows else abort(404)
 
@@ -202,7 +202,7 @@ def save() -> Response:
         abort(415)
     saved = record(g.book, msgspec.json.decode(request.get_data(), type=list[Change]), g.who)
     try:
-        publish(g.book)
+        write_outputs(g.book)
     except UserError as error:
         return _json({"saved": saved, "warning": str(error)})
     return _json({"saved": saved, "warning": ""})

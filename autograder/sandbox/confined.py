@@ -16,7 +16,7 @@ import msgspec
 from ..errors import UserError
 from ..limits import Limits
 from .process import NotStarted, Process
-from .server_messages import Greeting, Lease, Settings
+from .server_messages import Lease, Settings
 from .unconfined import ENVIRONMENT, START_SECONDS, command, last_words
 
 _PASSED_ON = ("HOME", "TMPDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PATH")  # to the server
@@ -56,13 +56,10 @@ class ConfinedLauncher:
     def protections(self) -> tuple[str, ...]:
         if not select.select([self._control], [], [], START_SECONDS)[0]:
             self._server.kill()
-            raise no_sandbox(f"its server did not start within {START_SECONDS} s")
+            raise no_sandbox(f"it did not start within {START_SECONDS} s")
         if not (said := self._control.recv(4096)):
-            raise no_sandbox(f"its server did not start: {last_words(self._server)}")
-        greeting = msgspec.json.decode(said, type=Greeting)
-        if greeting.obstacle:
-            raise no_sandbox(greeting.obstacle)
-        return greeting.protections
+            raise no_sandbox(f"it did not start: {last_words(self._server)}")
+        return msgspec.json.decode(said, type=tuple[str, ...])
 
     def start(self) -> Process:
         ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)

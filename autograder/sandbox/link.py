@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 from ..limits import MB, Limits
 from ..results import Outcome, Place
@@ -71,13 +72,9 @@ class Link(ABC):
     def uses(self, roots: Iterable[str]) -> set[str] | None:
         """The names that `roots` depend on, by the student's account; None if there is none."""
         self.begin()
-        request = wire.encode(wire.Uses(sorted(roots)))
-        try:
-            reply = wire.read_reply(self.exchange(request))
-        except (Stopped, wire.Malformed):
-            return None
-        if isinstance(reply, wire.Returned) and isinstance(reply.value, list):
-            return {name for name in reply.value if isinstance(name, str)}
+        with suppress(Stopped, wire.Malformed):
+            reply = wire.read_reply(self.exchange(wire.encode(wire.Uses(sorted(roots)))))
+            return reply.names if isinstance(reply, wire.Used) else None
         return None
 
 

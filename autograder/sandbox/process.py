@@ -9,23 +9,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import psutil
 
 from ..limits import MB, Limits
 from ..results import Outcome
 from . import scratch, wire
 from .link import Stopped, over_limit
 
-if TYPE_CHECKING:
-    import psutil
-
 TICK = 0.05  # seconds between looks at a sandbox that is busy
 MAX_THREADS = 64  # root is exempt from RLIMIT_NPROC, so they are counted
 _LINUX = sys.platform == "linux"
-_DUMP_SECONDS = 0.5
+_DYING_SECONDS = 0.5
 _STACK_LINE = re.compile(r'File "<cell (\d{1,9})>", line (\d{1,9})')
 
 
@@ -47,6 +44,7 @@ class Process:
         """`end` kills the process and removes `folder`. Until then, `pid` is not reused."""
         self.pid = pid
         self.asleep = 0.0
+        self._psutil = psutil.Process(pid)
         self._channel = channel
         self._trace = trace
         self._folder = folder
@@ -73,7 +71,7 @@ class Process:
 
     def send(self, message: bytes, watch: Callable[[], None]) -> None:
         """`watch` is called now and then, and raises to give up."""
-        data = memoryview(wire.FRAME.pack(len(message)) + message)
+        data = memoryview(wire.framed(message))
         while data:
             try:
                 data = data[self._channel.send(data) :]
@@ -116,7 +114,7 @@ class Process:
             return None
         os.kill(self.pid, signal.SIGABRT)
         dump = b""
-        deadline = time.monotonic() + _DUMP_SECONDS
+        deadline = time.monotonic() + _DYING_SECONDS
         with contextlib.suppress(OSError):
             while len(dump) < 1 << 14 and (left := deadline - time.monotonic()) > 0:
                 self._trace.settimeout(left)
@@ -132,7 +130,12 @@ class Process:
             file.write(bytes(MB))
 
     def _crashed(self) -> Stopped:
-        with contextlib.suppress(OSError, ValueError):  # only Linux tells
+        deadline = time.monotonic() + _DYING_SECONDS
+        with contextlib.suppress(
+            OSError, ValueError, psutil.Error
+        ):  # only Linux tells how it ended
+            while self._psutil.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.002)
             # The last field is its exit status. Confined, it cannot send itself this signal.
             if int(Path(f"/proc/{self.pid}/stat").read_bytes().split()[-1]) == signal.SIGKILL:
                 raise RuntimeError("a sandbox was killed from outside, perhaps for lack of memory")
@@ -141,12 +144,6 @@ class Process:
     def close(self) -> None:
         with self._channel, self._trace or contextlib.nullcontext():
             self._end()
-
-    @cached_property
-    def _psutil(self) -> "psutil.Process":
-        import psutil
-
-        return psutil.Process(self.pid)
 
     def _look(self, watch: Callable[[], None], waiting: bool) -> None:
         """At most once a tick. `waiting`: the sandbox owes us something, so it should be busy."""
@@ -162,8 +159,6 @@ class Process:
         watch()
 
     def _inspect(self, idle: float) -> None:
-        import psutil
-
         try:
             with self._psutil.oneshot():
                 threads = self._psutil.num_threads()

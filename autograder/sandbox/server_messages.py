@@ -11,11 +11,6 @@ class Settings(Struct, frozen=True):
     forbidden: tuple[str, ...]
 
 
-class Greeting(Struct, frozen=True):
-    protections: tuple[str, ...]
-    obstacle: str = ""  # why there are none
-
-
 class Lease(Struct, frozen=True):
     pid: int
     folder: str

@@ -1,8 +1,7 @@
 """Keep a notebook available for checks: start it, hold it to its limits, restart it if it dies."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from typing import Protocol, Self
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 
 from msgspec.structs import replace
 
@@ -11,30 +10,23 @@ from ..results import Outcome, Place, Problem
 from . import wire
 from .budget import Budget, Exhausted
 from .cell_text import CellText
+from .confined import ConfinedLauncher
 from .link import Link, Stopped, garbled, over_limit
 from .process import NotStarted, Process
+from .unconfined import UnconfinedLauncher
 
 START_SECONDS = 5  # to confine itself and write its files
 BATCH_SHARE = 1 / 8  # of a case's time, for one that is sent ahead: so a hang is soon given up
 HURRY_AFTER = 2  # statements over the time limit
 MAX_PROBLEMS = 100
-
-
-class Launcher(Protocol):
-    @property
-    def protections(self) -> tuple[str, ...]: ...
-
-    def start(self) -> Process:
-        """A new process that runs `child.serve`."""
-
-    def close(self) -> None: ...
+Launcher = ConfinedLauncher | UnconfinedLauncher
 
 
 class RetryStopped(Exception):
     """The notebook met a limit while it was being set up for a retry."""
 
 
-class Sandbox(Link):
+class Sandbox(Link, AbstractContextManager):
     """Starts on first use, and again whenever its process is dead or knows too much."""
 
     def __init__(self, launcher: Launcher, boot: wire.Boot, text: CellText) -> None:
@@ -59,9 +51,6 @@ class Sandbox(Link):
         self._has_seen_hidden = False
         self._prepared_for: wire.Retry | None = None
         self._held: set[str] = set()  # the names of which it has been given the reference
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -185,12 +174,9 @@ class Sandbox(Link):
         self._statement = None
         self.budget.allow(process, START_SECONDS)
         try:
-            reply: object = wire.Confined()
-            if isinstance(order, wire.Boot):
-                reply = wire.read_reply(process.receive(watch))
-            if isinstance(reply, wire.Confined):
+            with suppress(Stopped):  # if it has failed already, its reply says why
                 process.send(wire.encode(order), watch)
-                reply = wire.read_reply(process.receive(watch))
+            reply = wire.read_reply(process.receive(watch))
             while isinstance(reply, wire.Starting) and _follows(reply, self._statement, self.boot):
                 self._statement = reply
                 self.budget.allow(process, self.limits.statement_seconds)

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from ..limits import MB, Limits
 from . import scratch
@@ -65,8 +66,6 @@ class UnconfinedLauncher:
         )
 
         def end() -> None:
-            import psutil
-
             with contextlib.suppress(psutil.Error):
                 for descendant in psutil.Process(child.pid).children(recursive=True):
                     descendant.kill()

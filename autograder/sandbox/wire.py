@@ -97,10 +97,6 @@ class Retry(_Message):
     crashing: frozenset[str]  # methods that an earlier question saw raise, and that stay
 
 
-class Confined(_Message):
-    """Sent before any of the student's text has arrived. What fails earlier is our fault."""
-
-
 class Starting(_Message):
     cell: int
     index: int
@@ -132,6 +128,10 @@ class Answers(_Message):
     cases: Annotated[list[Annotated[list[bytes], _FEW]], _FEW]
 
 
+class Used(_Message):
+    names: Annotated[set[str], _FEW]
+
+
 class Raised(_Message):
     kinds: list[str]  # the exception's class, then its bases
     message: str
@@ -148,14 +148,18 @@ class Exceeded(_Message):
 
 
 Order = Request | Batch | Uses | Retry
-Reply = Confined | Starting | Ready | Packed | Answers | Raised | Absent | Exceeded
+Reply = Starting | Ready | Packed | Answers | Used | Raised | Absent | Exceeded
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SCALARS = frozenset({type(None), bool, float})
 
-encode, encode_into = Encoder().encode, Encoder().encode_into
+encode = Encoder().encode
+
+
+def framed(message: bytes) -> bytes:
+    return FRAME.pack(len(message)) + message
 
 
 class Packer:
@@ -269,7 +273,7 @@ def read_reply(
             return Returned(_values(reply.outline), reply.changed, reply.steps)
     except (DecodeError, ValueError, LookupError, OverflowError, RecursionError, TooLarge) as error:
         raise Malformed(str(error)) from error
-    if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready):
+    if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready | Used):
         raise Malformed("a notice is too long")
     return reply
 

@@ -1,1 +1,1 @@
-"""What Python source defines, uses and may change, judged without running it. Imports nothing."""
+"""What source code defines, uses and may change, judged unrun. Imports nothing of ours."""

@@ -3,7 +3,6 @@
 import errno
 import faulthandler
 import os
-import re
 import socket
 import sys
 import time
@@ -23,8 +22,6 @@ from .leftovers import Leftovers
 from .notebook import Notebook, OverLimit
 from .retry import prepare_retry
 
-# Two patterns, since one that starts with a fixed word is searched for many times faster.
-_IMPORTS_RANDOM = re.compile(r"import.{0,200}\brandom\b"), re.compile(r"from random\b")
 _SEND_BYTES, _SEND_SECONDS = MB, 0.02
 _BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL)
 _read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
@@ -33,12 +30,9 @@ _read_boot = msgspec.msgpack.Decoder(wire.Boot).decode
 class _Line:
     def __init__(self, channel: socket.socket) -> None:
         self._read, self._write = channel.makefile("rb").read, channel.sendall
-        self._outgoing = bytearray(wire.FRAME.size)
 
     def send(self, message: wire.Reply) -> None:
-        wire.encode_into(message, self._outgoing, wire.FRAME.size)
-        wire.FRAME.pack_into(self._outgoing, 0, len(self._outgoing) - wire.FRAME.size)
-        self._write(self._outgoing)
+        self._write(wire.framed(wire.encode(message)))
 
     def receive(self) -> bytes:
         return self._read(*wire.FRAME.unpack(self._read(wire.FRAME.size)))
@@ -51,7 +45,6 @@ def serve(channel: socket.socket, trace: int, confine: Callable[[], None]) -> No
         try:
             confine()
             faulthandler.enable(trace)
-            line.send(wire.Confined())
             _answer(line, _read_boot(line.receive()))
         except OverLimit as stop:
             line.send(stop.exceeded)
@@ -66,8 +59,7 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
     sys.path.append(os.getcwd())
     sys.dont_write_bytecode = True
     settle = Leftovers(boot.limits).settle
-    imports_random = any(sign.search(c) for sign in _IMPORTS_RANDOM for c in boot.cells.values())
-    entropy = Entropy(boot.seed, imports_random or bool(boot.files))
+    entropy = Entropy(boot.seed)
     notebook = Notebook(boot, line.send, settle, entropy.reset)
     output = environment.Output(boot.limits.output_mb * MB)
     environment.prepare(notebook.namespace, boot.stubs, output)
@@ -79,9 +71,9 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
             notebook.namespace,
             boot.names | boot.also_asked,
             boot.limits.reply_mb * MB,
-            modules=notebook.modules,
+            modules=notebook.program.modules,
             origin=notebook.origin,
-            uses=notebook.uses,
+            uses=lambda roots: notebook.program.uses(roots, notebook.values_among(roots)),
             before_case=entropy.reset,
             passes_on=(),
         )
@@ -94,7 +86,7 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
         if isinstance(reply, wire.Retry):
             host.state.restore()
             own.state.restore()
-            prepare_retry(notebook, reply, boot)
+            prepare_retry(notebook, reply, boot.names)
             host = ready()
         elif isinstance(reply, wire.Batch):
             for answers in _answers_to(reply, host):

@@ -10,8 +10,8 @@ from pathlib import Path
 from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
 
 from ...limits import Limits
+from ...machine import apply_rlimits
 from . import syscalls
-from .rlimits import apply_rlimits
 
 LANDLOCK, OWN_USER = "Landlock", "separate user"
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo", "/usr/share/fonts")
@@ -23,10 +23,6 @@ _SCRATCH = (
 )  # fmt: skip
 
 
-class Unavailable(Exception):
-    """This machine offers no way to confine a process."""
-
-
 class Confinement:
     """Prepared once in the fork server; `apply` runs in each child, before any thread exists."""
 
@@ -35,13 +31,13 @@ class Confinement:
         try:
             self._filter = syscalls.compile_filter()
         except (OSError, RuntimeError) as error:
-            raise Unavailable(f"seccomp needs the libseccomp2 package ({error})") from error
+            sys.exit(f"seccomp needs the libseccomp2 package ({error})")
         try:
             get_abi_version()
             self.files = LANDLOCK
-        except LandlockError as error:
+        except LandlockError:
             if os.geteuid() != 0:
-                raise Unavailable("the kernel offers no Landlock, and you are not root") from error
+                sys.exit("the kernel offers no Landlock, and you are not root")
             self.files = OWN_USER
         self.protections = (self.files, "seccomp", "rlimits")
         packages = [Path(entry).resolve() for entry in sys.path if os.path.isdir(entry)]

@@ -13,10 +13,8 @@ _seed_python, _seed_numpy = random.seed, np.random.seed
 
 
 class Entropy:
-    def __init__(self, seed: int, python_too: bool) -> None:
-        """`python_too`: the notebook imports `random`, which is slow to reseed if it does not."""
+    def __init__(self, seed: int) -> None:
         self._seed = seed
-        self._python_too = python_too
 
         def seed_instance(instance: random.Random, a: Any = None, version: int = 2) -> None:
             _seed_instance(instance, self._bits(64) if a is None else a, version)
@@ -25,14 +23,13 @@ class Entropy:
         vars(numpy.random.bit_generator)["randbits"] = self._bits
         random.Random.seed = seed_instance  # type: ignore[method-assign,assignment]
         random.seed = vars(random)["_inst"].seed
-        _seed_python(seed)
+        self.reset()
 
     def reset(self) -> None:
         """Before each cell, as Otter's `seed` does, and before each case."""
         vars(self).pop("_stream", None)
         _seed_numpy(self._seed)
-        if self._python_too:
-            _seed_python(self._seed)
+        _seed_python(self._seed)
 
     @cached_property
     def _stream(self) -> random.Random:

@@ -60,8 +60,7 @@ class Host:
                     self._start_case()
                 return _OPERATIONS[message.op](self, message)
             if type(message) is wire.Uses:
-                used = sorted(self._uses(message.roots))
-                return wire.pack_result(used, self._export, self._max_bytes, [])
+                return wire.Used(self._uses(message.roots))
             assert isinstance(message, wire.Batch | wire.Retry)
             return message
         except self._passes_on:

@@ -21,9 +21,9 @@ import msgspec
 import numpy as np
 
 from .. import scratch
-from ..server_messages import Greeting, Lease, Settings
+from ..server_messages import Lease, Settings
 from .child import serve
-from .confine import OWN_USER, Confinement, Unavailable
+from .confine import OWN_USER, Confinement
 
 _UIDS = range(40_000, 60_000)  # inside the 65,536 ids that a user namespace usually maps
 _CHANNEL, _TRACE = 3, 4
@@ -129,11 +129,7 @@ def main() -> None:
     control = socket.socket(fileno=settings.control)
     sys.path.pop()  # the engine is loaded, and the folder that holds it may be a course
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    try:
-        confinement = Confinement(settings.limits, settings.forbidden)
-    except Unavailable as error:
-        control.send(msgspec.json.encode(Greeting((), str(error))))
-        return
+    confinement = Confinement(settings.limits, settings.forbidden)
     _warm_up()
     gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
     gc.freeze()  # so that a collection in a child does not copy every page
@@ -144,7 +140,7 @@ def main() -> None:
     try:
         os.chmod(root, 0o711 if confinement.files == OWN_USER else 0o700)
         with contextlib.suppress(ConnectionError):
-            control.send(msgspec.json.encode(Greeting(confinement.protections)))
+            control.send(msgspec.json.encode(confinement.protections))
             Server(control, confinement, root).run()
     finally:
         scratch.wipe(root)

@@ -8,8 +8,8 @@ import threading
 import msgspec
 
 from ...limits import Limits
+from ...machine import apply_rlimits
 from .child import serve
-from .rlimits import apply_rlimits
 
 
 def main() -> None:

@@ -50,7 +50,8 @@ class State:
                 self._seen[id(value)] = value
                 pending += self._keep(value)
         # Most answers change nothing, and one pass over every entry shows it.
-        self._views = [_entries(owner).values() for owner, _ in self._tables]
+        tables = [_entries(owner) for owner, _ in self._tables]
+        self._views = [view for table in tables for view in (table.keys(), table.values())]
         self._values = [*chain.from_iterable(self._views)]
 
     def restore(self) -> None:

@@ -13,7 +13,7 @@ from autograder.gradebook.records import Item
 from autograder.gradebook.store import Gradebook
 from autograder.intake.roster import read_roster
 from autograder.intake.submission import Submission
-from autograder.reports.publish import publish
+from autograder.reports.outputs import write_outputs
 from autograder.results import CheckResult, Detail, Outcome, QuestionResult, Result, Status
 from autograder.work import Cell, Work
 from tests.engine.doors import BIN, autograder, grades
@@ -128,7 +128,7 @@ class Classroom:
             book.register(given, trust=False)
             for submission in given:
                 book.save(book.setup, submission, work, results[submission.student], False)
-            publish(book)
+            write_outputs(book)
 
     def enrol(self, text):
         with self.book() as book:
@@ -139,7 +139,7 @@ class Classroom:
             entry = next(e for e in book.entries() if e.submission.student == student)
             target = next((q for q in book.setup.questions if q.id == item), None) or Item(item)
             record(book, [replace(current(entry, target), **fields)], who)
-            publish(book)
+            write_outputs(book)
 
     def rows(self):
         """grades.csv as it is on disk."""
@@ -147,7 +147,7 @@ class Classroom:
 
     def refresh(self):
         with self.book() as book:
-            publish(book)
+            write_outputs(book)
         return self.rows()
 
     def page(self, student):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from autograder.errors import UserError
 from autograder.gradebook.store import FILE, FORMAT, Gradebook
 from autograder.intake.submission import Submission
-from autograder.reports.publish import publish
+from autograder.reports.outputs import write_outputs
 from autograder.results import Detail, Picture, Result, Status
 from tests.engine.gradebook.classroom import result
 
@@ -93,7 +93,7 @@ def test_format_1_is_still_read(room):
     with closing(sqlite3.connect(room.out / FILE)) as db:
         db.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
     with Gradebook(room.out) as book:
-        publish(book)
+        write_outputs(book)
     rows = room.rows()
     assert [(key, row["status"], row["why"], row["final"]) for key, row in rows.items()] == [
         ("s1", "graded", "2", "6.3"),

@@ -179,6 +179,7 @@ def test_a_replaced_class_keeps_what_only_the_students_has(cnn, grade, extra):
         ("n, _, h, w = x.shape", "n, _, h, w = x.shap", 8),
         ("@ filters.T", "@ filters.t", 8),
         ("out_w, out_channels)", "out_w, channels)", 8),
+        ("np.sqrt(2 / fan_in)", "np.sqrt(2 / fanin)", 7.28),  # all but one check sets weights
         ("im2col(x, k, k,", "im2col(x, k, kk,", 0),  # nothing is stored for `backward`
     ],
 )
@@ -187,7 +188,8 @@ def test_backward_is_judged_beside_a_forward_that_crashes(cnn, grade, old, new, 
     assert source.count(old) == 1
     questions = grade(source.replace(old, new))
     assert questions["conv2d_backward"].earned == kept
-    assert losses(questions) - {"conv2d_backward"} == {"conv2d", "vectorized"}
+    assert losses(questions) - {"conv2d_backward", "vectorized"} == {"conv2d"}
+    assert questions["vectorized"].passed is ("fanin" in new)
 
 
 def test_stepping_over_a_crash_forgives_no_bug_of_backward(cnn, grade):

@@ -30,7 +30,7 @@ def parts(work: Work, template: frozenset[str] = frozenset()) -> Iterator[Part]:
         yield Part(path, True, source, False)
 
 
-def listing(work: Work | None, template: frozenset[str]) -> tuple[list[Part], bool]:
+def notebook_view(work: Work | None, template: frozenset[str]) -> tuple[list[Part], bool]:
     """As much as fits on a page, and whether anything was left off."""
     shown: list[Part] = []
     room = _MOST_CHARACTERS

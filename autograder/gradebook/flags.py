@@ -43,19 +43,19 @@ class Kind(Enum):
         self.title, self.advice, self.blocks = title, advice, blocks
 
 
-class Concern(Struct, frozen=True):
+class Flag(Struct, frozen=True):
     kind: Kind
     student: str
     text: str = ""
 
 
-def concerned(some: list[Concern]) -> list[str]:
-    return list(dict.fromkeys(concern.student for concern in some))
+def flagged(some: list[Flag]) -> list[str]:
+    return list(dict.fromkeys(flag.student for flag in some))
 
 
-def describe(some: list[Concern]) -> str:
-    """One line for a terminal, about concerns of one kind."""
-    students = concerned(some)
+def describe(some: list[Flag]) -> str:
+    """One line for a terminal, about flags of one kind."""
+    students = flagged(some)
     named = ", ".join(students[:3]) + (", ..." if len(students) > 3 else "")
     line = f"{some[0].kind.title}: {len(students)} ({named})"
     if some[0].kind in (Kind.GRADER_ERROR, Kind.STALE):

@@ -12,7 +12,7 @@ from ..intake.matching import match
 from ..intake.roster import Person, Roster
 from ..intake.submission import Member, Submission
 from ..results import Status
-from .concerns import Concern, Kind
+from .flags import Flag, Kind
 from .records import Entry, Item, Setup, stamp
 from .rows import Row, changed, score
 from .store import Gradebook
@@ -23,14 +23,14 @@ _NAME_BYTES = 120
 _match = lru_cache(maxsize=1)(match)  # the marking site asks the same on every request
 
 
-class Standing(Struct, frozen=True):
+class ClassGrades(Struct, frozen=True):
     setup: Setup
     rows: list[Row]
-    concerns: dict[Kind, list[Concern]]  # most pressing first
+    flags: dict[Kind, list[Flag]]  # most pressing first
     left_out: list[Entry]
 
 
-def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
+def class_grades(book: Gradebook, roster: Roster | None = None) -> ClassGrades:
     with book.transaction(write=False):
         setup, entries, roster = book.setup, book.entries(), roster or book.roster
     left_out = [entry for entry in entries if entry.said(Item.LEFT_OUT)]
@@ -66,14 +66,16 @@ def standing(book: Gradebook, roster: Roster | None = None) -> Standing:
     _tell_apart(rows)
     rows.sort(key=lambda row: (row.student.casefold(), row.student))
     _name_pages(rows)
-    found = [concern for row in rows for concern in row.concerns]
-    found += [Concern(Kind.EXTENSION, key) for key in extensions if key not in known]
+    found = [flag for row in rows for flag in row.flags]
+    found += [Flag(Kind.EXTENSION, key) for key in extensions if key not in known]
     for entry in left_out:
         kind = Kind.CHANGED if changed(entry, Item.LEFT_OUT) else Kind.LEFT_OUT
         reason = f"left out: {entry.marks[Item.LEFT_OUT].reason}"
-        found.append(Concern(kind, entry.submission.student, reason))
+        found.append(Flag(kind, entry.submission.student, reason))
     grouped = {kind: [c for c in found if c.kind is kind] for kind in Kind}
-    return Standing(setup, rows, {kind: some for kind, some in grouped.items() if some}, left_out)
+    return ClassGrades(
+        setup, rows, {kind: some for kind, some in grouped.items() if some}, left_out
+    )
 
 
 def identity(entry: Entry, owner: str = "") -> Submission:

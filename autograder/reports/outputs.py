@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import UserError
+from ..gradebook.class_grades import ClassGrades, class_grades
 from ..gradebook.locks import locked
 from ..gradebook.records import stamp
 from ..gradebook.rows import Row
-from ..gradebook.standing import Standing, standing
 from ..gradebook.store import Gradebook
 from ..gradebook.table import grades_csv
 
@@ -17,12 +17,12 @@ REPORT = "report.html"
 GRADES = "grades.csv"
 
 
-def publish(book: Gradebook) -> Standing:
+def write_outputs(book: Gradebook) -> ClassGrades:
     """Write grades.csv and each page that is absent or would now read differently."""
     try:
         # Reading happens inside the lock, so an older state never overwrites a newer one.
         with locked(book.out / ".publish.lock"):
-            now = standing(book)
+            now = class_grades(book)
             _replace(book.out, GRADES, grades_csv(now.setup, now.rows))
             _write_pages(book, now)
             return now
@@ -33,12 +33,12 @@ def publish(book: Gradebook) -> Standing:
         ) from None
 
 
-def _write_pages(book: Gradebook, now: Standing) -> None:
+def _write_pages(book: Gradebook, now: ClassGrades) -> None:
     common = stamp(now.setup, _design())
     rows = {row.page: row for row in now.rows if row.page}
     wanted = {page: stamp(common, _shown(row)) for page, row in rows.items()}
-    concerns = [(kind.name, c.student, c.text) for kind, some in now.concerns.items() for c in some]
-    wanted[REPORT] = stamp(common, wanted, concerns)
+    flags = [(kind.name, c.student, c.text) for kind, some in now.flags.items() for c in some]
+    wanted[REPORT] = stamp(common, wanted, flags)
     (book.out / "feedback").mkdir(exist_ok=True)
     present = {f"feedback/{name}" for name in os.listdir(book.out / "feedback")}
     present.update(os.listdir(book.out))

@@ -1,0 +1,101 @@
+"""A notebook with the modules beside it, and which of its statements to run."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from .cells import CellStatement
+from .dependencies import Dependencies, is_stateless
+from .names import exercised, reached
+from .statement import Statement, statements_of
+
+MAX_ANALYSED = 1500  # statements; the work grows with their square, so past this all of them run
+
+
+class Program:
+    def __init__(
+        self,
+        cells: Sequence[Sequence[CellStatement]],
+        files: Mapping[str, bytes],
+        graded: frozenset[str],
+        inert: Collection[str],
+        forbidden: Collection[str],
+        hurried: bool,
+    ) -> None:
+        """`inert` modules do nothing. `hurried`: run only what the answers evidently need."""
+        self.statements = [statement for cell in cells for statement in cell]
+        self.modules = {"__main__"}
+        self._forbidden = tuple(f"{name}." for name in forbidden)
+        self._hurried = hurried
+        self._helpers: list[Statement] = []
+        harmless = {*(name.partition(".")[0] for name in inert), *forbidden}
+        for path in [path.removesuffix(".py") for path in files if path.endswith(".py")]:
+            self.modules.add(path.removesuffix("/__init__").replace("/", "."))
+            with suppress(SyntaxError, ValueError, RecursionError):  # importing it will say so
+                module = statements_of(files[f"{path}.py"])
+                self._helpers += module
+                if len(module) <= MAX_ANALYSED and is_stateless(module, harmless):
+                    harmless.add(path)
+        self._dependencies = None
+        if len(self.statements) <= MAX_ANALYSED:
+            self._dependencies = Dependencies(cells, graded, harmless)
+
+    def to_run(self, roots: Iterable[str]) -> list[CellStatement]:
+        """A forbidden import is among them, so that the student is told."""
+        needed = self._needed(roots)
+        return [each for each in self.statements if each in needed or self._is_forbidden(each)]
+
+    def uses(self, roots: Iterable[str], values: set[str]) -> set[str]:
+        """The names, and each `.attribute`, read behind `roots`. `values` are those not code."""
+        words = (statement.reading.words[None] for statement in self._builders_of(values))
+        return exercised(self._live(), set(roots).union(*words))
+
+    def to_run_again(
+        self,
+        roots: frozenset[str],
+        values: set[str],
+        replaced: frozenset[str],
+        crashing: frozenset[str],
+    ) -> Iterator[tuple[CellStatement, bool]]:
+        """The statements behind `roots`, each with whether what it made must be made again.
+
+        That is so if it was made from a name in `replaced`, or defines a method in `crashing`.
+        """
+        live, builders = self._live(), self._builders_of(values)
+        wanted = reached(live, roots, but=replaced)
+        stale = set(replaced)
+        for statement in self.statements:
+            # What met a limit the first time is tried again only for a graded value.
+            is_live = statement.has_run or (statement.was_stopped and statement.binds & values)
+            is_wanted = statement in builders or statement.binds & wanted
+            patched = statement.binds - statement.reading.names
+            is_replaced = patched & replaced or (statement.binds and statement.binds <= replaced)
+            if not is_live or not is_wanted or is_replaced:
+                continue
+            evaluated = {mention.name for mention in statement.reading.now} | statement.binds
+            if statement.reading.calls:
+                evaluated = reached(live, evaluated)
+            if statement.reading.functions & crashing:
+                statement = statement.stepping_over_errors(crashing)
+            elif statement not in builders and not evaluated & stale:
+                yield statement, False
+                continue
+            stale |= statement.binds
+            yield statement, True
+
+    def _needed(self, roots: Iterable[str]) -> set[Statement]:
+        if self._dependencies is None:
+            return set(self.statements)
+        if self._hurried:
+            return self._dependencies.evident(roots)
+        return self._dependencies.needed(roots)
+
+    def _builders_of(self, values: set[str]) -> set[Statement]:
+        """Code needs only its names to be right. But any call may have built up a value."""
+        return self._needed(values) - self._needed(()) if values else set()
+
+    def _live(self) -> list[Statement]:
+        return [*(statement for statement in self.statements if statement.has_run), *self._helpers]
+
+    def _is_forbidden(self, statement: Statement) -> bool:
+        paths = (m.path[1:] for m in statement.reading.now if m.path[:1] == ("import",))
+        return any(f"{'.'.join(path)}.".startswith(self._forbidden) for path in paths)
