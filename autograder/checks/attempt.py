@@ -25,7 +25,7 @@ class Attempt:
     def run(self, link: Link, cases: Iterable[Case], fetched: Fetched | None = None) -> "Attempt":
         """Run those of `cases` that have not run yet."""
         pending = [case for case in cases if case not in self.verdicts]
-        verdicts = self.exercise.run(pending, link, fetched or {})
+        verdicts = self.exercise.run(pending, link, fetched)
         for case in pending:
             if self.runaways < MAX_RUNAWAYS:
                 verdict = self.verdicts[case] = next(verdicts)

@@ -26,17 +26,18 @@ class Exercise:
     recording: Callable[[Case], Recording]
     mistakes: Callable[[], Sequence[KnownMistake]]
 
-    def run(self, cases: Sequence[Case], link: Link, fetched: Fetched) -> Iterator[Verdict]:
-        """Public cases must come first. What is not among `fetched` is fetched now."""
+    def run(
+        self, cases: Sequence[Case], link: Link, fetched: Fetched | None = None
+    ) -> Iterator[Verdict]:
+        """Public cases must come first. Their replies are fetched ahead, unless that is done."""
         for hidden, group in groupby(cases, lambda case: case.check.hidden):
             recordings = {case: self.recording(case) for case in group}
             link.prepare(self.asked, hidden)
-            missing = [recording for recording in recordings.values() if recording not in fetched]
-            fetched = {**fetched, **fetch_ahead(link, missing)} if missing else fetched
+            replies = fetch_ahead(link, recordings.values()) if fetched is None else fetched
             for case, recording in recordings.items():
                 verdict = None
-                if recording in fetched:
-                    verdict = _judge(case, recording, fetched[recording], link)
+                if recording in replies:
+                    verdict = _judge(case, recording, replies[recording], link)
                 yield verdict or run_step_by_step(case, recording, link)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..checks.attempt import Attempt
 from ..checks.blame import culprits, waits_for
-from ..checks.exercise import Exercise, Fetched, fetch_ahead
+from ..checks.exercise import Exercise, fetch_ahead
 from ..course.assignment import Assignment
 from ..course.written import find_answers
 from ..results import QuestionResult, Result, Status
@@ -87,7 +87,7 @@ def _run_own_code(attempts: Sequence[Attempt], sandbox: Sandbox) -> None:
     for hidden in (False, True):
         cases = {a: a.exercise.hidden if hidden else a.exercise.public for a in attempts}
         sandbox.prepare(asked, hidden)
-        fetched: Fetched = {}
+        fetched = None
         if not any(attempt.runaways for attempt in attempts):
             recordings = (a.exercise.recording(case) for a in attempts for case in cases[a])
             fetched = fetch_ahead(sandbox, recordings)

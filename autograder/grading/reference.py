@@ -109,7 +109,7 @@ class Reference:
         def run(case_id: str) -> Evidence | None:
             cases = [case for case in exercise.cases if case.id == case_id]
             with self._quietly():
-                return next(exercise.run(cases, link(), {})).evidence
+                return next(exercise.run(cases, link())).evidence
 
         return _OnDemand(run)
 

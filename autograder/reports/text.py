@@ -46,8 +46,10 @@ def notes(question: QuestionResult) -> list[tuple[str, str]]:
 
 
 def untouched(question: QuestionResult) -> bool:
-    """Whether every public check met code that is not written yet."""
-    return {c.outcome for c in question.checks if not c.hidden} == {Outcome.NOT_STARTED}
+    """Whether every public check met code that is not written yet, or waits for other code."""
+    outcomes = {check.outcome for check in question.checks if not check.hidden}
+    waits = outcomes == {Outcome.NOT_RUN} and bool(question.fix_first)
+    return waits or outcomes == {Outcome.NOT_STARTED}
 
 
 def public_summary(question: QuestionResult) -> str:

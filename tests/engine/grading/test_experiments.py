@@ -106,8 +106,7 @@ def test_the_self_check_does_not_hang_again_on_each_question(tmp_path):
     said = autograder(
         "check", save(tmp_path / "a.ipynb", code(RIGHT, hangs)), "--course", course, status=1
     )
-    assert "spikes   not checked" in said.stdout
-    assert "This builds on `moving_average`" in said.stdout
+    assert "○ spikes   waits for moving_average" in said.stdout
 
 
 @pytest.mark.parametrize(
