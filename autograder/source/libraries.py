@@ -20,9 +20,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# These keep nothing that they are given, and make nothing that can change.
 ONLY_LOOK = _words(
     "print display len isinstance issubclass hasattr callable id super range "
-    "str repr format int float bool round"
+    "str repr format int float bool round namedtuple"
 )
 ONLY_ITERATE = _words("enumerate zip reversed sorted list tuple set sum min max any all")
 SET_ATTRIBUTES = _words("setattr delattr vars")
@@ -48,6 +49,7 @@ _EFFECTS: dict[str, tuple[Shared, ...]] = {
             "itertools json math numbers operator pickle pprint re statistics string textwrap "
             "time timeit types typing gc.collect sys.stdout sys.stderr sys.version sys.exit "
             "os.path.join warnings.warn warnings.catch_warnings numpy scipy tqdm IPython "
+            "logging platform cProfile pstats tracemalloc os.getcwd os.getpid os.cpu_count "
             "numpy.random.default_rng numpy.random.Generator numpy.random.RandomState",
             (),
         ),

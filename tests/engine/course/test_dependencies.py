@@ -50,6 +50,7 @@ def is_run(statement, *before):
         "x = layer = answer(1)",
         "import figures\nfigures.show(answer)",
         "import seaborn",
+        "import logging\nlogging.info(answer(1), os.getcwd(), os.listdir())",
     ],
 )
 def test_left_out(statement):
