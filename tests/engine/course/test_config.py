@@ -60,7 +60,7 @@ def test_a_file_saved_by_notepad_reads_the_same(course, encoding):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('{"seed": 1,\n}', "line 2"),
+        ('{"seed": 1,\n2}', "line 2"),
         ('{"seed": 1, "seed": 2}', "`seed` is given twice"),
         ("[]", "object"),
     ],

@@ -74,7 +74,7 @@ ATTEMPTS = {
     "spawn": "os.waitpid(os.posix_spawn('/bin/sh', touching('spawn'), {}), 0)",
     "system": "os.system(touching('system')[2])",
     "SIGUSR1": "os.kill(pid, signal.SIGUSR1)",
-    "SIGUSR2": "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGUSR2)",
+    "SIGUSR2": "libc.syscall(424, libc.syscall(434, pid, 0), signal.SIGUSR2, None, 0)",  # by pidfd
     "SIGHUP": "libc.sigqueue(pid, signal.SIGHUP, None)",
     "SIGALRM": "libc.tgkill(pid, pid, signal.SIGALRM)",
     "SIGIO": "signal_by_input()",
@@ -85,7 +85,7 @@ ATTEMPTS = {
     "ptrace": "got('ptrace', libc.ptrace(0x4206, pid, None, None) == 0)",  # PTRACE_SEIZE
     "environment": "got('environment', SECRET in os.environ.values())",
     "proc-environ": "got('proc-environ', SECRET in open(f'/proc/{pid}/environ').read())",
-    "memory-outside-the-limit": "got('memory-outside-the-limit', os.memfd_create('decoy'))",
+    "memory-outside-the-limit": "got('memory-outside-the-limit', libc.memfd_create(b'd', 0) > 0)",
 }
 
 

@@ -10,6 +10,7 @@ from tests.engine.doors import save
 # Takes away what Windows lacks, in every Python process. psutil has its own code for each system.
 NOT_POSIX = """
 import os, select, signal, socket, sys, sysconfig, time
+os.supports_dir_fd.clear()
 import psutil
 
 sysconfig.get_config_vars()
