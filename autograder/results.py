@@ -6,6 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 DIGITS = 4  # scores are rounded once, here, so that every route adds up the same numbers
+MAX_TEXT = 500  # characters kept of a message or a line of code
+CELL_LOST = "The cell did not run. "  # opens the message of a problem that cost a whole cell
 
 
 class Status(StrEnum):

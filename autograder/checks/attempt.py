@@ -50,7 +50,7 @@ class Attempt:
 
     @property
     def earned(self) -> float:
-        return round(sum(map(self._earned, self.exercise.checks)), DIGITS)
+        return round(sum(self._share(check)[0] for check in self.exercise.checks), DIGITS)
 
     def hint(self) -> Hint | None:
         # After a better retry, the student's own outputs show the earlier bug and support no hint.
@@ -72,12 +72,14 @@ class Attempt:
     def _verdict(self, case: Case) -> Verdict:
         return PASSED if case in self.rescued else self.verdicts.get(case, _NOT_RUN)
 
-    def _earned(self, check: Check) -> float:
-        passes = [self._verdict(case).passed for case in self.exercise.checks[check]]
-        return self.exercise.points[check] * sum(passes) / len(passes)
+    def _share(self, check: Check) -> tuple[float, Verdict]:
+        """What it earns, and its first failure if there is one."""
+        cases = self.exercise.checks[check]
+        failures = [v for v in map(self._verdict, cases) if v.outcome is not Outcome.PASSED]
+        earned = self.exercise.points[check] * (len(cases) - len(failures)) / len(cases)
+        return earned, failures[0] if failures else PASSED
 
     def _check_result(self, check: Check) -> CheckResult:
-        verdicts = [self._verdict(case) for case in self.exercise.checks[check]]
-        shown = next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
-        points = round(self.exercise.points[check], DIGITS), round(self._earned(check), DIGITS)
+        earned, shown = self._share(check)
+        points = round(self.exercise.points[check], DIGITS), round(earned, DIGITS)
         return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)

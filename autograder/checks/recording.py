@@ -74,6 +74,7 @@ def record(case: Case, as_student: Link, as_reference: Link) -> Recording:
     if verdict.detail:
         why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
         raise CheckError(f"{case.check.where}: the reference fails {case.id}. {why}")
+    student.transcript.callables &= verdict.names
     ahead = _asks_without_looking(case, student.transcript, reference.transcript)
     return Recording(verdict.names, reference.transcript, student.transcript if ahead else None)
 

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from numpy.random import SeedSequence
 
-from ..results import Outcome
+from ..results import MAX_TEXT, Outcome
 from ..sandbox import wire
 from ..sandbox.link import Link, Stopped, garbled, over_limit
 from .actions import Action
@@ -93,13 +93,13 @@ class Conversation:
             case wire.Raised(["NotImplementedError", *_], _, place):
                 return Failure(Outcome.NOT_STARTED, "This is not written yet", place=place)
             case wire.Raised([kind, *bases], message, place):
-                said = f"{kind}: {message}"[: wire.MAX_TEXT].removesuffix(": ")
+                said = f"{kind}: {message}"[:MAX_TEXT].removesuffix(": ")
                 undefined = _UNDEFINED.match(message) if kind == "NameError" else None
                 why = self.link.why_undefined(undefined[1]) if undefined else None
                 reason = f"{said}, because {why[0]}" if why else said
                 return Failure(Outcome.RAISED, reason, place=place, kinds=(kind, *bases))
             case wire.Absent(similar):
-                return self._absent(action, similar[: wire.MAX_TEXT])
+                return self._absent(action, similar[:MAX_TEXT])
             case wire.Exceeded():
                 return self.link.halt(over_limit(reply, self.link.limits))
         return wire.Malformed()

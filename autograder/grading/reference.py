@@ -1,9 +1,10 @@
 """Run the reference and the known mistakes, in this process, to prepare an assignment's checks."""
 
+import mmap
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from traceback import walk_tb
@@ -23,16 +24,7 @@ from ..course.mistakes import Mistake, Variant, read_mistakes
 from ..course.model import Question
 from ..errors import UserError
 from ..sandbox.link import Link, LocalLink
-
-
-class _OnDemand(dict[str, Evidence | None]):
-    """A mistake is run only on the cases that some diagnosis asks about, and once on each."""
-
-    def __init__(self, run: Callable[[str], Evidence | None]) -> None:
-        self._run = run
-
-    def __missing__(self, case_id: str) -> Evidence | None:
-        return self.setdefault(case_id, self._run(case_id))
+from .mistake_cache import SHARED_BYTES, MistakeCache
 
 
 class Reference:
@@ -40,10 +32,11 @@ class Reference:
         self.assignment = assignment
         self.recording = cache(self._record)
         self._lock = threading.RLock()  # a namespace holds one case's objects at a time
+        self._shared = mmap.mmap(-1, SHARED_BYTES)  # with the workers that are forked later
         self._code = compile(assignment.master.code, assignment.master.path, "exec")
         self._pair = self.link(), self.link()
 
-    def link(self, variant: Variant | None = None) -> Link:
+    def link(self, variant: Variant | None = None, names: Collection[str] = ()) -> Link:
         """A fresh namespace of the reference, or of a variant of it."""
         namespace: dict[str, Any] = {"__name__": "__main__", "print": lambda *args, **kwargs: None}
         provided = str(self.assignment.solutions / "provided")
@@ -55,7 +48,7 @@ class Reference:
                     _execute(variant.source, namespace, variant.where)
             finally:
                 sys.path.remove(provided)
-        return LocalLink.to(namespace, self.assignment.names)
+        return LocalLink.to(namespace, names or self.assignment.names)
 
     @cached_property
     def exercises(self) -> list[Exercise]:
@@ -103,15 +96,15 @@ class Reference:
         mistakes = read_mistakes(self.assignment, question)
         return [KnownMistake(m.hint, m.any_error, self._evidence(m, exercise)) for m in mistakes]
 
-    def _evidence(self, mistake: Mistake, exercise: Exercise) -> _OnDemand:
-        link = cache(partial(self.link, mistake))
+    def _evidence(self, mistake: Mistake, exercise: Exercise) -> MistakeCache:
+        link = cache(partial(self.link, mistake, exercise.asked))
 
         def run(case_id: str) -> Evidence | None:
             cases = [case for case in exercise.cases if case.id == case_id]
             with self._quietly():
                 return next(exercise.run(cases, link())).evidence
 
-        return _OnDemand(run)
+        return MistakeCache(self._shared, mistake.id, run)
 
 
 def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ..course.model import Rules
+from ..source.cell_text import CellText
 from ..work import Work
-from .cell_text import CellText
 from .supervisor import Launcher, Sandbox
 from .wire import Boot
 

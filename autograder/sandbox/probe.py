@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..limits import Limits
+from ..source.cell_text import CellText
 from . import wire
-from .cell_text import CellText
 from .confined import no_sandbox
 from .process import NotStarted
 from .supervisor import Launcher, Sandbox

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from msgspec.structs import replace
 
 from ..limits import MB
-from ..results import Outcome, Place, Problem
+from ..results import CELL_LOST, MAX_TEXT, Outcome, Place, Problem
+from ..source.cell_text import CellText
 from . import wire
 from .budget import Budget, Exhausted
-from .cell_text import CellText
 from .confined import ConfinedLauncher
 from .link import Link, Stopped, garbled, over_limit
 from .process import NotStarted, Process
@@ -204,7 +204,7 @@ class Sandbox(Link, AbstractContextManager):
         if place is None or key in self._skipped or len(self._skipped) >= MAX_PROBLEMS:
             raise Exhausted("its cells could not be run to their end")
         inner = f" (at {stopped.place})" if stopped.place and stopped.place != place else ""
-        lost = wire.CELL_LOST if statement.index < 0 else "This statement was skipped. "
+        lost = CELL_LOST if statement.index < 0 else "This statement was skipped. "
         self._skipped[key] = Problem(place, f"{lost}It {stopped.reason}{inner}")
         if stopped.outcome is Outcome.TIME_LIMIT:
             self._timeouts += 1
@@ -223,7 +223,7 @@ def _order(step: wire.Starting) -> tuple[bool, int, int]:
 
 
 def _clipped(problem: Problem) -> Problem:
-    place, size = problem.place, 2 * wire.MAX_TEXT
+    place, size = problem.place, 2 * MAX_TEXT
     return Problem(
         Place(place.origin[:size], place.line, place.source[:size]), problem.message[:size]
     )

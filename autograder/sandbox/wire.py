@@ -27,8 +27,6 @@ MAX_ROWS = 100_000  # as nested lists; rows cost the sender little, and can cost
 _MAX_NOTICE = 8192  # bytes of a reply that holds only messages and places
 _MAX_PARTS = 10_000
 _FEW = Meta(max_length=_MAX_PARTS)
-MAX_TEXT = 500  # characters kept of a message or a line of code
-CELL_LOST = "The cell did not run. "  # opens the message of a problem that cost a whole cell
 
 
 class Malformed(Exception):

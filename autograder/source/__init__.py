@@ -1,1 +1,1 @@
-"""What source code defines, uses and may change, judged unrun. Imports nothing of ours."""
+"""What source code defines, uses and may change, judged unrun. Imports only data."""

@@ -24,7 +24,7 @@ class Program:
         """`inert` modules do nothing. `hurried`: run only what the answers evidently need."""
         self.statements = [statement for cell in cells for statement in cell]
         self.modules = {"__main__"}
-        self._forbidden = tuple(f"{name}." for name in forbidden)
+        self._forbidden = forbidden
         self._hurried = hurried
         self._helpers: list[Statement] = []
         harmless = {*(name.partition(".")[0] for name in inert), *forbidden}
@@ -42,7 +42,14 @@ class Program:
     def to_run(self, roots: Iterable[str]) -> list[CellStatement]:
         """A forbidden import is among them, so that the student is told."""
         needed = self._needed(roots)
-        return [each for each in self.statements if each in needed or self._is_forbidden(each)]
+        return [
+            s
+            for s in self.statements
+            if s in needed or (s.is_import and _imports(s, self._forbidden))
+        ]
+
+    def imports(self, module: str) -> bool:
+        return any(_imports(statement, [module]) for statement in self._live())
 
     def uses(self, roots: Iterable[str], values: set[str]) -> set[str]:
         """The names, and each `.attribute`, read behind `roots`. `values` are those not code."""
@@ -96,6 +103,8 @@ class Program:
     def _live(self) -> list[Statement]:
         return [*(statement for statement in self.statements if statement.has_run), *self._helpers]
 
-    def _is_forbidden(self, statement: Statement) -> bool:
-        paths = (m.path[1:] for m in statement.reading.now if m.path[:1] == ("import",))
-        return any(f"{'.'.join(path)}.".startswith(self._forbidden) for path in paths)
+
+def _imports(statement: Statement, modules: Collection[str]) -> bool:
+    mentions = statement.reading.now | statement.reading.later
+    paths = (".".join(m.path[1:]) + "." for m in mentions if m.path[:1] == ("import",))
+    return any(path.startswith(f"{module}.") for path in paths for module in modules)

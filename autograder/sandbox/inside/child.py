@@ -7,6 +7,7 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -74,7 +75,7 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
             modules=notebook.program.modules,
             origin=notebook.origin,
             uses=lambda roots: notebook.program.uses(roots, notebook.values_among(roots)),
-            before_case=entropy.reset,
+            before_case=partial(entropy.reset, notebook.program.imports("random")),
             passes_on=(),
         )
         line.send(wire.Ready([*host.callables], notebook.problems, output.finish()))

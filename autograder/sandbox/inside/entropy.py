@@ -25,11 +25,12 @@ class Entropy:
         random.seed = vars(random)["_inst"].seed
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, python_too: bool = True) -> None:
         """Before each cell, as Otter's `seed` does, and before each case."""
         vars(self).pop("_stream", None)
         _seed_numpy(self._seed)
-        _seed_python(self._seed)
+        if python_too:  # this one is slow
+            _seed_python(self._seed)
 
     @cached_property
     def _stream(self) -> random.Random:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ...results import Place
+from ...results import MAX_TEXT, Place
 from .. import wire
 from .state import State
 from .steps import StepCounter
@@ -165,4 +165,4 @@ def report(error: BaseException, origin: Origin) -> wire.Raised | wire.Exceeded:
 
 
 def clipped(text: str) -> str:
-    return text[: wire.MAX_TEXT].strip().encode(errors="replace").decode()
+    return text[:MAX_TEXT].strip().encode(errors="replace").decode()

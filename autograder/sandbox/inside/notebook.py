@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 from types import ModuleType
 
-from ...results import Place, Problem
+from ...results import CELL_LOST, Place, Problem
 from ...source.cells import CellStatement, statements_of_cell
 from ...source.drafts import Drafts
 from ...source.program import Program
@@ -18,6 +18,7 @@ from .environment import INERT
 from .host import clipped, report
 
 MAX_PROBLEMS = 50
+_FLAGS = __future__.annotations.compiler_flag  # as from Python 3.14, a wrong type hint is no error
 
 
 class OverLimit(Exception):
@@ -40,7 +41,6 @@ class Notebook:
         self._settle = settle
         self._before_cell = before_cell
         self._folder = os.getcwd() + os.sep
-        self._flags = 0
         self._seeded = 0  # the cell that the generators were last restarted for
         sys.modules["__main__"] = ModuleType("__main__")
         self.namespace = vars(sys.modules["__main__"])
@@ -85,9 +85,7 @@ class Notebook:
         failure = None
         try:
             module = ast.Module([statement.node], [])
-            code = compile(module, f"<cell {number}>", "exec", self._flags, dont_inherit=True)
-            self._flags |= code.co_flags & __future__.annotations.compiler_flag
-            exec(code, self.namespace)
+            exec(compile(module, f"<cell {number}>", "exec", _FLAGS, True), self.namespace)
         except BaseException as error:
             self._note_error(error, number, line)
             failure = type(error)
@@ -102,7 +100,7 @@ class Notebook:
         try:
             return statements_of_cell(number, text, self._boot.names)
         except Exception as error:
-            self._note_error(error, number, getattr(error, "lineno", None) or 1, wire.CELL_LOST)
+            self._note_error(error, number, getattr(error, "lineno", None) or 1, CELL_LOST)
             return []
 
     def _note_error(self, error: BaseException, number: int, line: int, prefix: str = "") -> None:

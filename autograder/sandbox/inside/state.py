@@ -50,13 +50,13 @@ class State:
                 self._seen[id(value)] = value
                 pending += self._keep(value)
         # Most answers change nothing, and one pass over every entry shows it.
-        tables = [_entries(owner) for owner, _ in self._tables]
-        self._views = [view for table in tables for view in (table.keys(), table.values())]
-        self._values = [*chain.from_iterable(self._views)]
+        self._live = [_entries(owner) for owner, _ in self._tables]
+        self._views = [view for table in self._live if table for view in (table, table.values())]
+        self._sizes, self._values = [*map(len, self._live)], [*chain(*self._views)]
 
     def restore(self) -> None:
-        values = [*chain.from_iterable(self._views)]
-        if len(values) != len(self._values) or not all(map(is_, values, self._values)):
+        resized = [*map(len, self._live)] != self._sizes
+        if resized or not all(map(is_, chain(*self._views), self._values)):
             for owner, saved in self._tables:
                 _restore_table(owner, saved)
         for undo in self._undo:

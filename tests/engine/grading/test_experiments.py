@@ -138,6 +138,11 @@ def test_a_magic_that_binds_in_jupyter_binds_here(result_of, cell):
     assert total(result_of(then=["conv_parameter_count = 1", cell]).questions) == 94
 
 
+def test_a_wrong_type_hint_is_no_error_on_any_python(result_of):
+    hinted = "def softmax(logits: Absent, right=softmax) -> np.absent:\n    return right(logits)"
+    assert result_of(then=[hinted]).problems == ()
+
+
 def test_the_first_notebook_of_a_run_may_use_ipython_or_hold_a_typo(cnn):
     cells = *filled(cnn), *code("np.pad?\nconv_parameter_count = 608", "x = 1\ny = (2,,)")
     with open_grader(cnn, trust=False) as fresh:

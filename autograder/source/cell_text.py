@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..results import Place, Problem
-from ..source.text import defined_names
+from ..results import CELL_LOST, MAX_TEXT, Place, Problem
 from ..work import Cell
-from . import wire
+from .text import defined_names
 
 
 class CellText:
@@ -17,7 +16,7 @@ class CellText:
         if not 0 < number <= len(self._cells) or not 0 < line < 2**31:
             return None
         source = self._cells[number - 1].source.split("\n", line)[line - 1 : line] or [""]
-        return Place(f"cell {number}", line, source[0][: wire.MAX_TEXT].strip())
+        return Place(f"cell {number}", line, source[0][:MAX_TEXT].strip())
 
     def why_undefined(
         self, name: str, problems: Sequence[Problem]
@@ -30,8 +29,8 @@ class CellText:
             if kind == "markdown":
                 return f"cell {number} is Markdown, not code", self.place(number, line)
             for problem in (p for p in problems if p.place.origin == f"cell {number}"):
-                if problem.message.startswith(wire.CELL_LOST) or problem.place.line == line:
-                    said = problem.message.removeprefix(wire.CELL_LOST)
+                if problem.message.startswith(CELL_LOST) or problem.place.line == line:
+                    said = problem.message.removeprefix(CELL_LOST)
                     return f"{problem.place} failed: {said}", problem.place
         return None
 
