@@ -5,6 +5,7 @@ statement also stands for the objects that it made: whatever may have changed on
 needed by whatever reads it afterwards. Every doubt counts as a change.
 """
 
+import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from .reading import CALL, ITEMS, LOOK, PASS, STORE, Mention
 from .statement import Statement, statements_of
 
 _FAR_REACHING = {Shared.PROCESS, Shared.NAMESPACE}
+_RUN_BY_A_CLASS_STATEMENT = ("__init_subclass__", "__set_name__", "__new__")
 
 
 @dataclass
@@ -46,7 +48,9 @@ class Dependencies:
         # What an object sets on itself hides whatever is put on its class under that name.
         readings = [statement.reading for statement in self._statements]
         self._of_instances = set[str]().union(*(r.own_attributes for r in readings))
-        self._of_instances.difference_update(*(r.functions for r in readings))
+        functions = set[str]().union(*(r.functions for r in readings))
+        self._of_instances -= functions
+        self._hooks_classes = not functions.isdisjoint(_RUN_BY_A_CLASS_STATEMENT)
         for cell in cells:
             for position, statement in enumerate(cell):
                 self._add(statement, above=cell[:position])
@@ -89,7 +93,8 @@ class Dependencies:
             needs.update(above)  # if one of them fails, the earlier definition stands
         for name in reading.names | reading.assigned_by_functions:
             self._binders[name].append(statement)
-        runs = not statement.only_defines
+        is_class = isinstance(statement.node, ast.ClassDef)
+        runs = not statement.only_defines or (is_class and self._hooks_classes)
         reach = self._follow(reading.now, runs, also=[statement])
         self._reach[statement] = reach
         needs.update(reach.reads, self._changers_of(reach.shared))
@@ -174,7 +179,7 @@ class Dependencies:
         return found
 
     def _library_paths(self, mention: Mention) -> list[tuple[str, ...]]:
-        """Such as `("numpy", "pad")` for `np.pad`. None for the notebook's own objects."""
+        """Such as `("numpy", "pad")` for `np.pad`. Empty for the notebook's own objects."""
         name, path = mention.name, mention.path
         if not name:
             return [path]

@@ -23,9 +23,9 @@ import numpy as np
 
 from ...limits import MB
 
-LARGEST_ARRAY = 8 * MB  # a copy of a larger one could take a notebook over its memory limit
+ARRAY_BYTES = 32 * MB  # in all; copying more could take a notebook over its memory limit
 _CACHED: Any = type(cache(int))
-_HOLDERS = (tuple, frozenset, partial, property, staticmethod, classmethod, MethodType, _CACHED)
+_HOLDERS = (tuple, frozenset, partial, property, staticmethod, classmethod, MethodType)
 _CONTAINERS = (list, set, deque, bytearray)
 
 
@@ -41,6 +41,7 @@ class State:
         self._errors = np.geterr()
         self._tables: list[tuple[Any, dict]] = []  # each dictionary or class, with its entries
         self._undo: list[Callable[[], object]] = []
+        self._room = ARRAY_BYTES
         self._seen: dict[int, object] = {}
         self._keep_globals(namespace)
         pending = [namespace.get(name) for name in roots]
@@ -48,7 +49,8 @@ class State:
             value = pending.pop()
             if not isinstance(value, str | int | float | None) and id(value) not in self._seen:
                 self._seen[id(value)] = value
-                pending += self._keep(value)
+                with suppress(Exception):  # an object that resists must cost its owner nothing
+                    pending += self._keep(value)
         # Most answers change nothing, and one pass over every entry shows it.
         self._live = [_entries(owner) for owner, _ in self._tables]
         self._views = [view for table in self._live if table for view in (table, table.values())]
@@ -56,11 +58,12 @@ class State:
 
     def restore(self) -> None:
         resized = [*map(len, self._live)] != self._sizes
+        undos = self._undo
         if resized or not all(map(is_, chain(*self._views), self._values)):
-            for owner, saved in self._tables:
-                _restore_table(owner, saved)
-        for undo in self._undo:
-            undo()
+            undos = [*(partial(_restore_table, *table) for table in self._tables), *undos]
+        for undo in undos:
+            with suppress(Exception):
+                undo()
         if np.geterr() != self._errors:
             np.seterr(**self._errors)
 
@@ -87,6 +90,13 @@ class State:
         elif kind is ModuleType:
             if value.__name__ in self._modules:
                 yield from (each for name, each in vars(value).items() if name[:2] != "__")
+        elif issubclass(kind, np.ndarray):
+            if value.nbytes <= self._room:
+                self._room -= value.nbytes
+                self._undo.append(partial(np.copyto, value, value.copy()))
+        elif kind is _CACHED:
+            self._undo.append(value.cache_clear)
+            yield value.__wrapped__
         else:
             if issubclass(kind, dict):
                 self._tables.append((value, dict(value)))
@@ -104,8 +114,6 @@ def _undo_for(value: Any) -> Callable[[], object] | None:
     kind = type(value)
     if issubclass(kind, _CONTAINERS):
         return partial(_refill, value, list(value))
-    if issubclass(kind, np.ndarray) and value.nbytes <= LARGEST_ARRAY:
-        return partial(_restore_array, value, value.copy())
     if kind is np.random.Generator:
         return partial(setattr, value.bit_generator, "state", value.bit_generator.state)
     if kind is np.random.RandomState:
@@ -114,7 +122,7 @@ def _undo_for(value: Any) -> Callable[[], object] | None:
         return partial(value.setstate, value.getstate())
     if kind is CellType and gc.get_referents(value):
         return partial(setattr, value, "cell_contents", value.cell_contents)
-    return value.cache_clear if kind is _CACHED else None
+    return None
 
 
 def _undo_slots(value: object) -> Iterator[Callable[[], object]]:
@@ -153,8 +161,3 @@ def _refill(live: Any, items: list) -> None:
         live.update(items)
     else:
         live.extend(items)
-
-
-def _restore_array(live: np.ndarray, saved: np.ndarray) -> None:
-    if live.shape == saved.shape and live.flags.writeable:
-        live[...] = saved

@@ -72,6 +72,7 @@ def test_left_out(statement):
         "type(Layer()).forward = None",
         "Layer().__class__.forward = None",
         "answer.__defaults__ = (1,)",
+        "class Base:\n    def __init_subclass__(kind): KINDS.append(kind)\nclass Sub(Base): pass",
         *("exec('EPS = 1')", "globals()['EPS'] = 1", "vars()['EPS'] = 1", "eval('0')"),
         "sys.modules['__main__'].EPS = 1",
         "import __main__\n__main__.EPS = 1",

@@ -49,6 +49,18 @@ def test_momentum_costs_the_same_whatever_another_answer_does(grade, elsewhere):
     assert both["training"].earned == alone["training"].earned == pytest.approx(4 * 0.74)
 
 
+def test_an_object_that_cannot_be_restored_costs_nothing(grade):
+    stubborn = """
+class Frozen(list):
+    __slots__ = ()
+    def clear(self): raise TypeError
+    def __getattr__(self, name): raise KeyError(name)
+SIZES, ONE = Frozen([1]), np.broadcast_to(1, 2)
+def softmax(logits, right=softmax): return right(logits) * SIZES[0] * ONE[0]
+"""
+    assert losses(grade(extra=stubborn)) == set()
+
+
 def test_pytest_on_one_case_and_on_all_agree(tmp_path):
     course = small_course(tmp_path / "course")
     once = "used = []\ndef find_spikes(r, limit, right=find_spikes):\n"
