@@ -54,7 +54,7 @@ class Gradescope:
         (folder / "apt-get").symlink_to(shutil.which("false"))
         self.environment = os.environ | {
             "AUTOGRADER_PREFIX": str(folder / "prefix"),
-            "PATH": f"{folder}:{BIN}:{os.defpath}:/usr/sbin:/sbin",
+            "PATH": f"{folder}:{BIN}:{os.defpath}:/usr/sbin:/sbin:{sys.base_prefix}/bin",
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_COMPILE_BYTECODE": "0",
         }
