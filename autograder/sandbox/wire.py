@@ -127,7 +127,7 @@ class Answers(_Message):
 
 
 class Used(_Message):
-    names: Annotated[set[str], _FEW]
+    names: Annotated[set[str], _FEW] | None
 
 
 class Raised(_Message):

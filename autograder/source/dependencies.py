@@ -71,12 +71,14 @@ class Dependencies:
         return found
 
     def evident(self, roots: Iterable[str]) -> set[Statement]:
-        """The statements that plainly matter: `needed`, but for changes made by way of a call."""
+        """The statements that plainly matter: those that bind, patch or reach outside."""
         found = set()
         for statement in self._statements:
             shared = set[Shared]().union(*map(self._effects, statement.reading.now))
             if statement.only_defines or shared & _FAR_REACHING:
                 found.add(statement)
+            if statement.only_defines and not statement.has_state:
+                found.update(self._changers[statement])  # whatever changes it is a patch
         used = (statement.uses for statement in found if not statement.only_defines)
         names = reached(self._statements, set(roots).union(*used))
         return found | {statement for statement in self._statements if statement.binds & names}
@@ -98,7 +100,7 @@ class Dependencies:
         reach = self._follow(reading.now, runs, also=[statement])
         self._reach[statement] = reach
         needs.update(reach.reads, self._changers_of(reach.shared))
-        for changed in self._changed(reach, runs):
+        for changed in self._changed(statement, reach, runs):
             if changed is not statement:
                 self._changers[changed].append(statement)
         for name in statement.assigns.difference(self._graded):
@@ -159,8 +161,10 @@ class Dependencies:
         reads = mention.use is ITEMS or calls_to_read
         return reads and binder.is_table_of_constants and not self._changers[binder]
 
-    def _changed(self, reach: _Reach, runs: bool) -> set[Statement | Shared]:
-        patches = runs and any(s.reading.other_attributes - self._of_instances for s in reach.reads)
+    def _changed(self, by: Statement, reach: _Reach, runs: bool) -> set[Statement | Shared]:
+        called = reach.reads if runs else ()
+        patched = by.reading.patched_now.union(*(s.reading.patched_later for s in called))
+        patches = bool(patched - self._of_instances)
         changed = {statement for statement in reach.touches if patches or statement.has_state}
         if any(statement.is_import for statement in changed):
             reach.shared.add(Shared.PROCESS)

@@ -1,5 +1,6 @@
 """A notebook with the modules beside it, and which of its statements to run."""
 
+import ast
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -24,6 +25,7 @@ class Program:
         """`inert` modules do nothing. `hurried`: run only what the answers evidently need."""
         self.statements = [statement for cell in cells for statement in cell]
         self.modules = {"__main__"}
+        self._graded = graded
         self._forbidden = forbidden
         self._hurried = hurried
         self._helpers: list[Statement] = []
@@ -40,21 +42,24 @@ class Program:
             self._dependencies = Dependencies(cells, graded, harmless)
 
     def to_run(self, roots: Iterable[str]) -> list[CellStatement]:
-        """A forbidden import is among them, so that the student is told."""
+        """With those that can only fail, so that the student is told of them."""
         needed = self._needed(roots)
-        return [
-            s
-            for s in self.statements
-            if s in needed or (s.is_import and _imports(s, self._forbidden))
-        ]
+        return [each for each in self.statements if each in needed or self._is_refused(each)]
 
     def imports(self, module: str) -> bool:
         return any(_imports(statement, [module]) for statement in self._live())
 
-    def uses(self, roots: Iterable[str], values: set[str]) -> set[str]:
-        """The names, and each `.attribute`, read behind `roots`. `values` are those not code."""
+    def uses(self, roots: Collection[str], values: set[str]) -> set[str] | None:
+        """The names, and each `.attribute`, read behind `roots`. `values` are those not code.
+
+        None if some of that code has no source here, having come from `exec` or a written file.
+        """
+        live = self._live()
+        code = self._graded.intersection(roots) - values
+        if code.difference(*(statement.binds for statement in live)):
+            return None
         words = (statement.reading.words[None] for statement in self._builders_of(values))
-        return exercised(self._live(), set(roots).union(*words))
+        return exercised(live, set(roots).union(*words))
 
     def to_run_again(
         self,
@@ -88,6 +93,13 @@ class Program:
                 continue
             stale |= statement.binds
             yield statement, True
+
+    def _is_refused(self, statement: Statement) -> bool:
+        try:  # the parser lets some errors by, such as a `return` that has lost its indentation
+            compile(ast.Module([statement.node], []), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        except (SyntaxError, RecursionError):
+            return True
+        return statement.is_import and _imports(statement, self._forbidden)
 
     def _needed(self, roots: Iterable[str]) -> set[Statement]:
         if self._dependencies is None:

@@ -57,7 +57,9 @@ class Reading:
         self.words: dict[str | None, set[str]] = {None: set()}
         self.assigned_by_functions: set[str] = set()  # through `global`
         self.own_attributes: set[str] = set()  # assigned on `self`
-        self.other_attributes: set[str] = set()  # assigned on anything else; "*" by `setattr`
+        # Those assigned on anything else, by the statement and by its functions; "*" by `setattr`.
+        self.patched_now: set[str] = set()
+        self.patched_later: set[str] = set()
         self.functions: set[str] = set()
         self.calls = False  # whether running the statement calls anything
         self.creates = False  # whether it makes an object that can change
@@ -106,6 +108,9 @@ class Reading:
     def _create(self, use: Use, scope: _Scope) -> None:
         if use is not LOOK and not scope.deferred:
             self.creates = True
+
+    def _patched(self, scope: _Scope) -> set[str]:
+        return self.patched_later if scope.deferred else self.patched_now
 
     def _other(self, node: Any, use: Use, scope: _Scope) -> None:
         for name in _NAME_FIELDS.get(type(node), ()):
@@ -156,10 +161,10 @@ class Reading:
         read = path
         if type(node.ctx) is not ast.Load:
             on_self = type(base) is ast.Name and base.id == "self" and len(path) == 1
-            (self.own_attributes if on_self else self.other_attributes).add(node.attr)
+            (self.own_attributes if on_self else self._patched(scope)).add(node.attr)
             use, read = STORE, path[:-1]
         elif "__dict__" in path:
-            self.other_attributes.add("*")
+            self._patched(scope).add("*")
             use = STORE
         elif node.attr in libraries.CONSTANT_ATTRIBUTES and use is not STORE:
             use = LOOK
@@ -184,9 +189,10 @@ class Reading:
         elif name == "vars" and not node.args:
             self._found.append(("", ("builtins", "locals"), CALL, scope))
         elif name in libraries.SET_ATTRIBUTES:
-            self.other_attributes.add("*")
+            self._patched(scope).add("*")
         self.calls |= not scope.deferred
-        self._create(given, scope)
+        if name != "setattr":
+            self._create(given, scope)
         self._pending.append((node.func, LOOK if given is LOOK else CALL, scope))
         self._visit(node.args, given, scope)
         self._visit([keyword.value for keyword in node.keywords], PASS, scope)

@@ -3,7 +3,7 @@
 import errno
 import linecache
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from inspect import getattr_static
@@ -34,7 +34,7 @@ class Host:
         *,
         modules: Collection[str] = ("__main__",),
         origin: Origin = lambda filename: None,
-        uses: Callable[[Iterable[str]], set[str]] = set,
+        uses: Callable[[list[str]], set[str] | None] = set,
         before_case: Callable[[], None] = lambda: None,
         passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,),
     ) -> None:

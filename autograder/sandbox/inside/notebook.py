@@ -7,6 +7,7 @@ import linecache
 import os
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from types import ModuleType
 
 from ...results import CELL_LOST, Place, Problem
@@ -74,6 +75,7 @@ class Notebook:
                 bound = ((name, self.namespace.get(name)) for name in statement.reading.names)
                 self.made += [(statement, name, value) for name, value in bound if callable(value)]
         self._seeded = 0
+        self.program.modules |= {path.stem for path in Path(self._folder).glob("*.py")}
 
     def execute(self, statement: CellStatement) -> type[BaseException] | None:
         """Returns the kind of error that it raised, if it did."""

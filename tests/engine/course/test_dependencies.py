@@ -106,6 +106,12 @@ def test_training_is_run_if_the_answer_remembers_it(state):
     assert is_run("for epoch in range(9): step(Layer())", state)
 
 
+@pytest.mark.parametrize("patch", ["Layer.forward = other", "setattr(Layer, 'forward', other)"])
+def test_a_method_that_was_attached_later_does_not_make_training_matter(patch):
+    training = "for epoch in range(9): step(Layer())"
+    assert not is_run(training, "def other(self, x): return x", patch)
+
+
 def test_a_file_is_written_if_the_answer_reads_one():
     assert is_run("np.save('w.npy', 1)", "def step(layer): np.load('w.npy')")
 

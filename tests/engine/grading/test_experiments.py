@@ -6,7 +6,7 @@ from autograder.grading.session import open_grader
 from autograder.results import Outcome
 from autograder.sandbox.confined import ConfinedLauncher
 from autograder.work import Cell, Work
-from examples.synthetic import filled, mistakes
+from examples.synthetic import bare, filled, mistakes
 from tests.engine.doors import autograder, grades, save
 from tests.engine.grading.scores import losses, total
 from tests.engine.sandbox.courses import RIGHT, RUN_ALL, code, feedback, small_course
@@ -90,6 +90,32 @@ def test_slow_statements_that_cannot_be_ruled_out_do_not_use_up_the_time(tmp_pat
     save(tmp_path / "a.ipynb", code(RIGHT, RUN_ALL, *["while True: pass"] * 12))
     autograder("grade", tmp_path / "a.ipynb", "-o", tmp_path / "out", "--course", course)
     assert grades(tmp_path / "out")["a"]["total"] == "8"
+
+
+def test_a_patch_survives_when_slow_statements_are_given_up(tmp_path):
+    course = small_course(tmp_path / "course", statement_seconds=0.3)
+    wrong = "class Tools:\n    mean = None\nright, moving_average = moving_average, "
+    wrong += "lambda *a, **k: Tools.mean(*a, **k)"
+    slow = ["while True: pass"] * 3
+    save(tmp_path / "a.ipynb", code(RIGHT, wrong, "setattr(Tools, 'mean', right)", RUN_ALL, *slow))
+    autograder("grade", tmp_path / "a.ipynb", "-o", tmp_path / "out", "--course", course)
+    assert grades(tmp_path / "out")["a"]["total"] == "8"
+
+
+@pytest.mark.parametrize(
+    "cells", [["exec({!r})"], ["%%writefile mine.py\n{}", "from mine import *"]]
+)
+def test_a_mistake_costs_once_in_answers_that_no_cell_spells_out(cnn, grader, cells):
+    source = "\n".join(c.source for c in bare(cnn, mistakes(cnn)["output_size/no-plus-one"]))
+    work = Work("a.ipynb", tuple(code(*(cell.format(source) for cell in cells))))
+    assert losses(grader.grade(work).questions) == {"output_size"}
+
+
+@pytest.mark.parametrize("line", ["return x", "break", "def f(a, a): pass", "y = (", " y = 2"])
+def test_any_syntax_error_is_reported_at_its_line(result_of, line):
+    (problem,) = result_of(then=[f"x = 1\n{line}"]).problems
+    assert problem.place.line == 2
+    assert "SyntaxError" in problem.message or "IndentationError" in problem.message
 
 
 def test_a_hang_is_met_only_by_its_own_question(result_of, starts):
