@@ -1,7 +1,6 @@
 """Start the fork server, and ask it for confined sandboxes. Threads and workers share it."""
 
 import contextlib
-import io
 import os
 import select
 import site
@@ -63,16 +62,14 @@ class ConfinedLauncher:
         return msgspec.json.decode(said, type=tuple[str, ...])
 
     def start(self) -> Process:
-        (channel, far_channel), (lease_line, far_line) = socket.socketpair(), socket.socketpair()
-        # A dump that nobody is reading must not keep a crashed sandbox from ending.
-        reading, far_trace = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        trace = io.FileIO(reading)
-        with far_channel, far_line, io.FileIO(far_trace, "w"):
-            ends = far_channel.fileno(), far_trace, far_line.fileno()
-            socket.send_fds(self._control, [b"+"], ends)
+        ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
+        channel, trace, lease_line = ours
+        theirs[1].setblocking(False)  # a dump that nobody reads must not keep a crash from ending
+        with theirs[0], theirs[1], theirs[2]:
+            socket.send_fds(self._control, [b"+"], [end.fileno() for end in theirs])
         lease = msgspec.json.decode(lease_line.recv(4096), type=Lease)
         if lease.obstacle:
-            for each in (channel, trace, lease_line):
+            for each in ours:
                 each.close()
             raise NotStarted(lease.obstacle)
 

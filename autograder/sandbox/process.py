@@ -1,10 +1,8 @@
 """One running sandbox, as its supervisor sees it: a line to it, and meters that it cannot touch."""
 
 import contextlib
-import io
 import os
 import re
-import select
 import signal
 import socket
 import sys
@@ -37,7 +35,7 @@ class Process:
         self,
         pid: int,
         channel: socket.socket,
-        trace: io.FileIO | None,
+        trace: socket.socket | None,
         folder: str,
         uid: int | None,
         limits: Limits,
@@ -117,11 +115,12 @@ class Process:
         os.kill(self.pid, signal.SIGABRT)
         dump = b""
         deadline = time.monotonic() + _DYING_SECONDS
-        while len(dump) < 1 << 14 and (left := deadline - time.monotonic()) > 0:
-            select.select([self._trace], [], [], left)
-            if not (chunk := self._trace.read(1 << 14)):
-                break
-            dump += chunk
+        with contextlib.suppress(OSError):
+            while len(dump) < 1 << 14 and (left := deadline - time.monotonic()) > 0:
+                self._trace.settimeout(left)
+                if not (chunk := self._trace.recv(1 << 14)):
+                    break
+                dump += chunk
         found = _STACK_LINE.search(dump.decode(errors="replace").rpartition("Current thread 0x")[2])
         return (int(found[1]), int(found[2])) if found else None
 
