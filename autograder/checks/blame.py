@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..results import QuestionResult
 from ..sandbox.link import Link
 from .attempt import Attempt
-from .exercise import Exercise
+from .exercise import Exercise, asked_by
 
 
 def is_used(attempt: Attempt, used: set[str] | None) -> bool:
@@ -35,7 +35,7 @@ def check_publicly(
 ) -> list[QuestionResult]:
     """The self-check: the public checks of one question, or of all."""
     attempts = [Attempt(exercise) for exercise in exercises]
-    link.prepare(set[str]().union(*(exercise.asked for exercise in exercises)), hidden=False)
+    link.prepare(asked_by(exercises), hidden=False)
     results = []
     for position, attempt in enumerate(attempts):
         if only not in (None, attempt.question.id):

@@ -73,6 +73,10 @@ class Exercise:
         )
 
 
+def asked_by(exercises: Iterable[Exercise]) -> set[str]:
+    return set[str]().union(*(exercise.asked for exercise in exercises))
+
+
 def run_step_by_step(case: Case, recording: Recording, link: Link) -> Verdict:
     verdict = case.run(link, Replay(recording.reference))
     # Time is the case's own. But an earlier case may have left the process full, or dying.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..checks.attempt import Attempt
 from ..checks.blame import culprits, waits_for
-from ..checks.exercise import Exercise, fetch_ahead
+from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
 from ..course.written import find_answers
 from ..results import QuestionResult, Result, Status
@@ -28,6 +28,7 @@ class WorkGrader:
         self.assignment = assignment
         self.exercises = exercises
         self.launcher = launcher
+        self._rules = assignment.rules  # worked out once, before any worker is forked
 
     def grade(self, work: Work) -> Result:
         try:
@@ -40,7 +41,7 @@ class WorkGrader:
         attempts = [Attempt(exercise) for exercise in self.exercises]
         questions: list[QuestionResult] = []
         attention = []
-        sandbox = sandbox_for(self.launcher, work, assignment.rules, assignment.provided_files)
+        sandbox = sandbox_for(self.launcher, work, self._rules, assignment.provided_files)
         with sandbox:
             try:
                 _run_own_code(attempts, sandbox)
@@ -83,7 +84,7 @@ class WorkGrader:
 
 def _run_own_code(attempts: Sequence[Attempt], sandbox: Sandbox) -> None:
     """Public cases go first: students read their messages, which could echo a hidden input."""
-    asked = set[str]().union(*(attempt.exercise.asked for attempt in attempts))
+    asked = asked_by(attempt.exercise for attempt in attempts)
     for hidden in (False, True):
         cases = {a: a.exercise.hidden if hidden else a.exercise.public for a in attempts}
         sandbox.prepare(asked, hidden)

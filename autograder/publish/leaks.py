@@ -31,12 +31,11 @@ def refuse_leaks(
     for where, secret in [*_solutions(assignment.master), *_private(assignment, exercises)]:
         for place in [place for place, text in squeezed.items() if secret in text]:
             raise UserError(f"{where}: this would reach students, in {place}")
+    fetched = list(_fetched(exercises))
     for where, name, value in _stated_answers(assignment.master):
         spelt = r"\s*".join(map(re.escape, str(value).strip("()[]").split()))
         pattern = re.compile(rf"(?<![\w.]){spelt}(?!\w|\.\d)")
-        places = [
-            f"what {case} expects" for case, fetched in _fetched(exercises) if fetched == name
-        ]
+        places = [f"what {case} expects" for case, each in fetched if each == name]
         if len(str(value)) >= TELLTALE_VALUE:
             places += [place for place, text in given.items() if pattern.search(text)]
         for place in places:

@@ -82,7 +82,7 @@ class LocalLink(Link):
     """A namespace in this process. It goes through the wire format too, to behave the same."""
 
     def __init__(self, host: Host) -> None:
-        self.host = host
+        self._host = host
         self.callables = host.callables
 
     @classmethod
@@ -90,7 +90,7 @@ class LocalLink(Link):
         return cls(Host(namespace, names, cls.limits.reply_mb * MB))
 
     def exchange(self, request: bytes) -> bytes:
-        return wire.encode(self.host.reply(request))
+        return wire.encode(self._host.reply(request))
 
     def cpu_seconds(self) -> float:
         return time.thread_time()

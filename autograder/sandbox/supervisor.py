@@ -15,7 +15,7 @@ from .link import Link, Stopped, garbled, over_limit
 from .process import NotStarted, Process
 from .unconfined import UnconfinedLauncher
 
-START_SECONDS = 5  # to confine itself and write its files
+SETUP_SECONDS = 5  # to confine itself and write its files
 BATCH_SHARE = 1 / 8  # of a case's time, for one that is sent ahead: so a hang is soon given up
 HURRY_AFTER = 2  # statements over the time limit
 MAX_PROBLEMS = 100
@@ -172,7 +172,7 @@ class Sandbox(Link, AbstractContextManager):
         process, watch = self._process, self.budget.watch
         assert process
         self._statement = None
-        self.budget.allow(process, START_SECONDS)
+        self.budget.allow(process, SETUP_SECONDS)
         try:
             with suppress(Stopped):  # if it has failed already, its reply says why
                 process.send(wire.encode(order), watch)

@@ -4,6 +4,7 @@ import contextlib
 from typing import Any
 
 from ..checks.blame import check_publicly
+from ..checks.exercise import asked_by
 from ..limits import MB
 from ..results import CheckResult, Outcome, QuestionResult
 from ..sandbox.inside.host import Host
@@ -47,10 +48,9 @@ def _not_run(question_id: str) -> QuestionResult | None:
 
 def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     rules = kit().rules
-    names = rules.names.union(*(exercise.asked for exercise in exercises()))
     host = Host(
         namespace,
-        names,
+        asked_by(exercises()),
         rules.limits.reply_mb * MB,
         modules={"__main__", *kernel.own_modules()},
         origin=kernel.origin,
