@@ -66,7 +66,7 @@ class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
         warning = (
             f"THIS SCORE IS INCOMPLETE. Time ran out before: {unscored}. Tell your instructor."
         )
-        said = [unscored and warning, problems_text(result.problems), _PUBLIC_ONLY]
+        said = [unscored and warning, result.misfit, problems_text(result.problems), _PUBLIC_ONLY]
         results.set_output("\n\n".join(filter(None, said)))
 
     def generate_report(self) -> str:

@@ -15,6 +15,7 @@ class Status(StrEnum):
     UNREADABLE = "unreadable"
     MISSING = "missing"
     GRADER_ERROR = "grader_error"
+    OUT_OF_DATE = "out_of_date"  # of a row in a gradebook, and never of a result
 
 
 class Outcome(StrEnum):
@@ -117,6 +118,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     attention: tuple[str, ...] = ()  # for staff alone: reasons to look at this submission
     protections: tuple[str, ...] = ()  # what confined the run; empty if nothing did
     output: str = ""  # what the cells printed, for staff alone
+    misfit: str = ""  # says that the file is blank or another assignment's; fit for the student
 
     def for_student(self) -> "Result":
         """Everything that a student receives is rendered from this, never from `self`."""

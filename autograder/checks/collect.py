@@ -19,6 +19,7 @@ import pytest
 
 from .. import markers
 from ..errors import UserError
+from ..source.bare import words
 from .case import SUPPLIED, Case, Check, case_seed
 
 _OPTIONS = [
@@ -36,15 +37,16 @@ def case_of(item: pytest.Function, seed: int, checks: dict[object, Check]) -> Ca
     own = inspect.signature(item.function).parameters.keys() - SUPPLIED
     values = {**getattr(getattr(item, "callspec", None), "params", {}), **(item.funcargs or {})}
     arguments = {name: values[name] for name in own}
-    # Students' code is seeded with `seed` and can read it, so the hidden source is mixed in.
-    secret = f"{seed}:{_source(item.module)}" if check.hidden else ""
+    # Students' code is seeded with `seed` and can read it, so the hidden code is mixed in.
+    secret = f"{seed}:{_code(item.module)}" if check.hidden else ""
     inputs = case_seed(f"{check.question}::{check.inputs or item.name}", secret)
     return Case(f"{check.question}::{item.name}", check, arguments, inputs)
 
 
 @lru_cache(maxsize=1)
-def _source(module: ModuleType) -> str:
-    return Path(inspect.getfile(module)).read_text(encoding="utf-8-sig")
+def _code(module: ModuleType) -> str:
+    """Without its prose, so that rewording a comment or a title draws no other inputs."""
+    return " ".join(words(Path(inspect.getfile(module)).read_text(encoding="utf-8-sig")))
 
 
 def _check_of(item: pytest.Function) -> Check:

@@ -14,6 +14,7 @@ from .check import check
 from .export import export
 from .grade import grade
 from .options import INTERRUPTED
+from .regrade import regrade
 from .review import review
 
 _SHORT_OF = {
@@ -43,7 +44,7 @@ class _Commands(click.Group):
 
 app = _Commands(
     help="Grade Jupyter notebooks in a sandbox, with pytest checks and Otter.",
-    commands=[grade, review, export, check, build, verify, init, new],
+    commands=[grade, regrade, review, export, check, build, verify, init, new],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 

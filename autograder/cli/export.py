@@ -32,6 +32,9 @@ _LMSS = ("canvas", "moodle", "blackboard", "brightspace")
     required=True,
     help="The file to write.",
 )
+@click.option(
+    "--feedback", type=PATH, metavar="ZIP", help="Also write the feedback pages, for bulk upload."
+)
 @click.option("--column", help="The heading of the assignment's column in the roster.")
 @click.option("--allow-unmarked", is_flag=True, help="Export what is marked so far.")
 @moved_course_option
@@ -40,6 +43,7 @@ def export(
     to: str,
     roster: Path,
     destination: Path,
+    feedback: Path | None,
     column: str | None,
     allow_unmarked: bool,
     course: Path | None,
@@ -48,21 +52,31 @@ def export(
 
     OUT is the folder that `autograder grade` wrote.
     """
-    from ..gradebook.class_grades import class_grades
-    from ..gradebook.export import write_upload
+    from ..gradebook.adoption import adopt, read_course
+    from ..gradebook.database import FILE, GRADES
+    from ..gradebook.export import sheet_for, write_upload
     from ..gradebook.flags import Kind, describe
-    from ..gradebook.release import final_grades, penalties
+    from ..gradebook.release import final_grades, grades_under
     from ..gradebook.rows import full_marks
-    from ..gradebook.store import FILE, Gradebook
-    from ..intake.roster import read_roster
-    from ..reports.outputs import GRADES, REPORT, write_outputs
+    from ..gradebook.store import Gradebook
+    from ..reports.outputs import REPORT, write_outputs
 
-    if destination.resolve() in [(out / name).resolve() for name in (FILE, GRADES, REPORT)]:
-        raise UserError(f"{destination} is one of the autograder's own files. Choose another name.")
+    targets = [destination, feedback] if feedback else [destination]
+    for target in targets:
+        if target.resolve() in [(out / name).resolve() for name in (FILE, GRADES, REPORT)]:
+            raise UserError(f"{target} is one of the autograder's own files. Choose another name.")
+    if feedback and feedback.resolve() in (destination.resolve(), roster.resolve()):
+        raise UserError(f"{feedback} is the roster or the upload. Choose another name for the zip.")
     with Gradebook(out) as book:
-        book.adopt(book.read_course(course))
-        people = read_roster(roster)
-        before, now = write_outputs(book), class_grades(book, people)
+        if feedback:
+            from ..reports.handback import refuse_to_overwrite_work
+
+            refuse_to_overwrite_work(feedback)
+        adopt(book, read_course(book, course))
+        now, remembered = grades_under(book, sheet_for(to, roster).roster(roster))
+        write_outputs(book)
+        if remembered:
+            click.echo(f"This roster says something new, so {out} is updated to agree with it.")
         upload = write_upload(
             to,
             roster,
@@ -73,10 +87,11 @@ def export(
             column=column,
             destination=destination,
         )
-        if penalties(before) != penalties(now):  # Moodle's worksheet says when work came in
-            book.keep_roster(people)
-            write_outputs(book)
-            click.echo(f"This roster changed some late penalties, so {out} is updated to agree.")
+        handed_back = []
+        if feedback:
+            from ..reports.handback import write_feedback
+
+            handed_back = write_feedback(book, now, to, feedback)
     click.echo(
         f"Wrote {destination}, column {upload.column!r}: "
         f"{upload.written} given a grade, {upload.kept} left as they were."
@@ -84,5 +99,7 @@ def export(
     for note in upload.notes:
         click.echo(f"  {note}")
     for kind, some in now.flags.items():
-        if kind is not Kind.INTAKE:
+        if kind not in (Kind.INTAKE, Kind.ATTEMPTS):
             click.echo(f"  {describe(some)}")
+    for line in handed_back:
+        click.echo(line)

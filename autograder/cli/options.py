@@ -20,6 +20,12 @@ moved_course_option = click.option(
 assignment_option = click.option(
     "--assignment", metavar="NAME", help="Which assignment, if the course has several."
 )
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="How many at once; one per core."
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster."
+)
 trust_option = click.option(
     "--trust-submissions",
     "trust",

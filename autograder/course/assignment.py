@@ -75,11 +75,19 @@ class Assignment:
         }
 
     @cached_property
+    def _course(self) -> dict[str, bytes]:
+        return {path: data for path, data in self._sources().items() if "/styles/" not in path}
+
+    @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything, other than the submission, that a result can depend on."""
-        course = {path: data for path, data in self._sources().items() if "/styles/" not in path}
-        versions = (sys.version_info[:2], metadata.version("numpy"))
-        inputs = (course, engine_digest(), versions, self.seed, self.limits, self.forbidden)
+        """Changes with anything, other than the submission, that any word of a result rests on."""
+        return self.fingerprint_under(
+            engine_digest(), sys.version_info[:2], metadata.version("numpy")
+        )
+
+    def fingerprint_under(self, engine: str, python: tuple[int, int], numpy: str) -> str:
+        """Gradebooks of format 1 hold this, so its form is fixed."""
+        inputs = (self._course, engine, (python, numpy), self.seed, self.limits, self.forbidden)
         return hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()
 
 

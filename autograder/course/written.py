@@ -15,11 +15,15 @@ def answer_cell(question_id: str, answer: str = f"*{_PLACEHOLDER}*") -> Cell:
     return Cell("markdown", f"**Your answer to `{question_id}`:**\n\n{answer}")
 
 
+def openings(template: Sequence[Cell]) -> frozenset[str]:
+    """The first line of each of the blank notebook's cells."""
+    return frozenset(cell.source.partition("\n")[0].strip() for cell in template) - {""}
+
+
 def find_answers(
-    cells: Sequence[Cell], ids: Sequence[str], template: Sequence[Cell]
+    cells: Sequence[Cell], ids: Sequence[str], ends: frozenset[str]
 ) -> dict[str, str | None]:
-    """Each answer runs from its marker to the next marker, or to the template's next cell."""
-    openings = {cell.source.partition("\n")[0].strip() for cell in template} - {""}
+    """Each answer runs from its marker to the next marker, or to a line among `ends`."""
     pieces: dict[str, list[str]] = {}
     current: list[str] | None = None
     for cell in cells:
@@ -30,7 +34,7 @@ def find_answers(
                 # A copied cell repeats its marker. Both texts are kept, so that neither is lost.
                 current = pieces.setdefault(marker[1].replace("\\", "").lower(), [])
                 line = line[marker.end() :]
-            elif line.strip() in openings:
+            elif line.strip() in ends:
                 current = None
             if current is not None:
                 current.append(f"    {line}" if cell.kind == "code" and line else line)

@@ -3,11 +3,9 @@
 import csv
 import io
 import math
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,6 +17,7 @@ from ..intake.submission import Submission
 from ..results import DIGITS
 from .lms_columns import Column, choose_column, grade_columns
 from .spreadsheet import as_text
+from .whole_file import write_whole
 
 _ROSTERS = {
     "canvas": "the gradebook that Canvas exports (Grades, Export)",
@@ -34,6 +33,11 @@ _CANVAS_IDENTITY = (  # it finds these by position, so the order is fixed
 _EXCUSED = {"ex", "excused", "exempt", "exempted"}
 _NO = {"no", "nein", "non", "nao", "nee", "nej", "nei", "ei", "nie", "ne", "нет", "いいえ", "否"}
 _MAX_NAMED = 20
+# Moodle writes that time in the teacher's zone, and reads it back in the server's.
+_TICK_THE_BOX = (
+    'When you upload, tick "Allow updating records that have been modified more recently in '
+    'Moodle than in the spreadsheet", or Moodle may silently skip these'
+)
 
 
 class Upload(Struct, frozen=True):
@@ -41,6 +45,18 @@ class Upload(Struct, frozen=True):
     written: int  # students who were given a grade
     kept: int  # students whose cell is as the roster had it
     notes: tuple[str, ...]
+
+
+def sheet_for(lms: str, roster_path: Path) -> Sheet:
+    sheet = read_sheet(roster_path)
+    if sheet.lms != lms and (
+        sheet.lms or lms in ("canvas", "moodle") or "login" not in sheet.roles
+    ):
+        raise UserError(
+            f"For {lms.title()}, --roster must be {_ROSTERS[lms]}; {roster_path} is not."
+        )
+    sheet.lms = lms
+    return sheet
 
 
 def write_upload(
@@ -58,16 +74,9 @@ def write_upload(
 
     Unless `column` is given, it is the one called by the assignment's `title` or short `name`.
     """
-    sheet = read_sheet(roster_path)
+    sheet = sheet_for(lms, roster_path)
     if destination.exists() and destination.samefile(roster_path):
         raise UserError(f"{destination} is the roster itself. Choose another name for the upload.")
-    if sheet.lms != lms and (
-        sheet.lms or lms in ("canvas", "moodle") or "login" not in sheet.roles
-    ):
-        raise UserError(
-            f"For {lms.title()}, --roster must be {_ROSTERS[lms]}; {roster_path} is not."
-        )
-    sheet.lms = lms
     given = _grades_by_person(grades, sheet.roster(roster_path))
     notes: list[str] = []
     target = _target(sheet, [title, name], column, notes)
@@ -88,6 +97,8 @@ def write_upload(
         else:
             if (old := number(row[target.index])) is not None and abs(old - grade) >= 0.01:
                 remarks["An earlier grade is replaced"].append(person.key)
+            if old != grade and sheet.cell(row, "grade_modified") not in ("", "-"):
+                remarks[_TICK_THE_BOX].append(person.key)
             row[target.index] = f"{grade:.{DIGITS}f}".rstrip("0").rstrip(".").replace(".", mark)
             written += 1
         rows.append(row)
@@ -177,13 +188,14 @@ def _table(sheet: Sheet, rows: list[list[str]], target: Column) -> list[list[str
     """Who each student is, and the one column: what is not uploaded cannot be overwritten."""
     folded = list(map(fold, sheet.headings))
     if sheet.lms == "moodle":
-        # It needs columns whose headings are translated, so all stay, but for comments that would
-        # have to be altered to stay text: Moodle would save the altered comment.
-        keep = [
-            i
-            for i in range(len(folded))
-            if i <= target.index or all(_cell(row[i]) == row[i] for row in rows)
-        ]
+        # Comments follow this column. They have lost their HTML, and Moodle would save them so.
+        modified = sheet.roles["grade_modified"]
+        if not modified:
+            raise UserError(
+                'Moodle needs the column "Last modified (grade)", which this worksheet lacks. '
+                "Download it again, and use it as it comes."
+            )
+        keep = list(range(max(target.index, *modified) + 1))
     elif sheet.lms == "canvas":
         keep = [*(folded.index(h) for h in _CANVAS_IDENTITY if h in folded), target.index]
     else:
@@ -212,12 +224,4 @@ def _save(table: list[list[str]], sheet: Sheet, destination: Path, notes: list[s
     text = io.StringIO()
     dialect = "unix" if sheet.lms == "blackboard" else "excel"  # the first quotes every cell
     csv.writer(text, dialect, delimiter=separator, lineterminator="\r\n").writerows(table)
-    draft = destination.with_name(f".{destination.name}.{os.getpid()}")
-    try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(text.getvalue().encode(encoding))
-        draft.replace(destination)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise UserError(f"{destination} cannot be written: {error.strerror}.") from None
+    write_whole(destination, text.getvalue().encode(encoding))

@@ -1,6 +1,7 @@
 """What a gradebook stores, as plain data. Imports only other plain data."""
 
 import hashlib
+from datetime import datetime
 from enum import StrEnum
 
 import msgspec
@@ -27,7 +28,14 @@ class Setup(Struct, frozen=True):
     questions: tuple[Question, ...]
     scale: Scale
     policy: Policy
-    fingerprint: str
+    edition: str
+    outdated: dict[str, tuple[str, ...]]  # by earlier edition, the questions changed since
+    openings: tuple[str, ...] = ()  # of the cells of every blank notebook so far
+
+    def changed_since(self, edition: str) -> tuple[str, ...]:
+        if edition == self.edition:
+            return ()
+        return self.outdated.get(edition, tuple(q.id for q in self.questions if not q.written))
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
@@ -42,6 +50,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     protections: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     details: str = ""  # a stamp of the full result
+    misfit: str = ""
 
     @classmethod
     def of(cls, result: Result, work: Work | None) -> "Summary":
@@ -55,6 +64,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
             result.protections,
             work.notes if work else (),
             stamp(result),
+            result.misfit,
         )
 
 
@@ -66,31 +76,76 @@ class Item(StrEnum):
     FINAL = "@final"
     OWNER = "@owner"
     LEFT_OUT = "@left_out"
+    ATTEMPT = "@attempt"
+
+
+class How(StrEnum):
+    MARKED = ""
+    TYPING = "typing"  # saved in the middle of a comment
+    OVERRIDDEN = "overridden"  # on the student's page, from where it can be taken back
 
 
 class Mark(Struct, frozen=True):
-    """One change by staff. The latest for a submission and item stands."""
+    """One change by staff. Of those for a student and item, see `basis.standing`."""
 
     points: float | None = None  # a percentage, for Item.PENALTY
     rubric: tuple[int, ...] = ()  # positions of the rubric items that were given
-    text: str = ""  # the comment for the student; the roster's id, for Item.OWNER
+    text: str = ""  # a comment for the student; or roster ids, one a line; or an attempt's id
     reason: str = ""  # for staff alone
     basis: str = ""  # a stamp of what it was given for
     who: str = ""
     at: str = ""
     version: int = 0
+    how: How = How.MARKED
+
+
+class Attempt(Struct, frozen=True):
+    """One set of files that was handed in, with its result."""
+
+    id: int
+    submission: Submission
+    run: int  # the `grade` that brought it; later ones are higher
+    seen: float  # when that was, in seconds since 1970; 0 if unknown
+    listed_at: datetime | None  # the time that Moodle's worksheet gave it
+    summary: Summary | None  # None until it is graded
+    edition: str
+    trusted: bool
+    failure: str  # why grading it again gave no result
+    damaged: bool
+
+    @property
+    def time(self) -> datetime | None:
+        return self.submission.submitted_at or self.listed_at
+
+    @property
+    def points(self) -> float | None:
+        """What the checks gave, if all of them ran."""
+        if not self.summary or self.summary.status is not Status.GRADED:
+            return None
+        known = [earned for earned in self.summary.earned.values() if earned is not None]
+        return sum(known) if len(known) == len(self.summary.earned) else None
 
 
 class Entry(Struct, frozen=True):
-    """A submission, with its result and marks."""
+    """A student or team, with every attempt and the marks that stand."""
 
     number: int  # stands for the student wherever names are hidden
-    submission: Submission
-    note: str
-    summary: Summary | None
-    stale: str  # why the summary does not hold; empty if it does
-    trusted: bool
+    student: str
+    attempts: tuple[Attempt, ...]  # as they came; none for someone who is only in the roster
+    attempt: Attempt | None  # the one that counts
+    submission: Submission  # of that attempt, under the name of `student`
+    doubt: str  # why another attempt may be the one to count
+    awaited: datetime | None  # the time of an attempt that Moodle has, and the gradebook has not
+    outdated: tuple[str, ...]  # the questions that have changed since it was graded
     marks: dict[str, Mark]
+
+    @property
+    def summary(self) -> Summary | None:
+        return self.attempt.summary if self.attempt else None
+
+    @property
+    def is_graded(self) -> bool:
+        return self.summary is not None and self.summary.status is Status.GRADED
 
     def said(self, item: Item) -> str:
         return self.marks[item].text if item in self.marks else ""

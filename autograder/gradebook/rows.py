@@ -1,14 +1,16 @@
 """One submission's grade, from its result, its marks and the policy. Imports plain data only."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..course.model import Question
+from ..intake.roster import Person
 from ..policy import Lateness
 from ..results import DIGITS, Status
+from .attempts import in_order
+from .basis import changed, item_named
 from .flags import Flag, Kind
-from .records import Entry, Item, Mark, Setup, stamp
-
-_ITEMS = frozenset(Item)
+from .records import Entry, Item, Mark, Setup, Summary
 
 
 class Row(Struct):
@@ -17,23 +19,25 @@ class Row(Struct):
     student: str
     name: str
     status: Status
+    person: Person  # in the roster or the group
     entry: Entry | None = None
-    person: str = ""  # the id in the roster or group that this row stands for
     cause: str = ""
     scores: dict[str, float | None] = {}
     unmarked: tuple[str, ...] = ()
     raw: float | None = None
+    possible: float | None = None  # what `raw` is out of
     total: float | None = None
     maximum: float | None = None
     lateness: Lateness = Lateness()
     penalty: float | None = None
     final: float | None = None
     flags: list[Flag] = []
-    page: str = ""  # relative to OUT; none while the grade is out of date
+    page: str = ""  # relative to OUT; none until the files are graded
 
     @property
-    def stale(self) -> bool:
-        return bool(self.entry and self.entry.stale)
+    def is_decided(self) -> bool:
+        """Whether staff have set the final grade."""
+        return self.mark(Item.FINAL).points is not None
 
     def mark(self, item: str) -> Mark:
         return self.entry.marks.get(item, Mark()) if self.entry else Mark()
@@ -53,87 +57,93 @@ def full_marks(setup: Setup) -> float:
     return round(setup.scale.maximum(sum(q.points for q in counted(setup))), DIGITS)
 
 
-def item_named(setup: Setup, key: str) -> Question | Item | None:
-    return Item(key) if key in _ITEMS else next((q for q in setup.questions if q.id == key), None)
+def score(setup: Setup, entry: Entry, student: str, person: Person, lateness: Lateness) -> Row:
+    name = person.name or entry.submission.name
+    row = Row(student, name, Status.OUT_OF_DATE, person, entry, lateness=lateness)
+    attempt, summary = entry.attempt, entry.summary
+    assert attempt
+    if attempt.damaged:
+        row.cause = "its stored result is damaged"
+        row.flag(Kind.DAMAGED)
+    elif not summary:
+        row.cause = "not graded yet"
+        row.flag(Kind.UNGRADED)
+    if summary:
+        _grade(setup, row, entry, summary)
+    _flag_attempts(row, entry)
+    return row
 
 
-def basis(entry: Entry, item: Question | Item) -> str:
-    """A stamp of what lies under a mark. When it changes, the mark needs another look."""
-    given, summary = entry.submission, entry.summary
-    if isinstance(item, Question) and summary:
-        if not item.written:
-            return stamp(given.digest, item.points, summary.earned.get(item.id))
-        answer = summary.answers.get(item.id)
-        worth = [item.points, *(line.points for line in item.rubric)]
-        return stamp(given.digest if answer is None else answer, worth)
-    if item is Item.PENALTY:
-        return stamp(given.digest, given.submitted_at, given.late)
-    if item is Item.FINAL and summary:
-        return stamp(given.digest, summary.status, summary.earned)
-    return stamp(given.digest)
-
-
-def changed(entry: Entry, item: Question | Item) -> bool:
-    mark = entry.marks.get(item.id if isinstance(item, Question) else item)
-    if not mark or (mark.points is None and not mark.text) or entry.stale:
-        return False
-    return mark.basis != basis(entry, item)
-
-
-def score(setup: Setup, entry: Entry, student: str, name: str, lateness: Lateness) -> Row:
-    summary, given = entry.summary, entry.submission
-    # A grade that is out of date is the grader's unfinished business, and shows no score.
-    row = Row(student, name, Status.GRADER_ERROR, entry, cause=entry.stale)
-    if entry.stale or not summary:
-        row.flag(Kind.STALE, entry.stale)
-        return row
-    row.status, row.cause, row.lateness = summary.status, summary.cause, lateness
+def _grade(setup: Setup, row: Row, entry: Entry, summary: Summary) -> None:
+    assert entry.attempt
+    if entry.outdated:
+        row.cause = f"{', '.join(entry.outdated)} changed after it was graded"
+        row.flag(Kind.STALE, ", ".join(entry.outdated))
+    elif not entry.attempt.damaged:
+        row.status, row.cause = summary.status, summary.cause
+    if entry.attempt.failure:
+        row.flag(Kind.GRADER_ERROR, entry.attempt.failure)
     if (percent := row.mark(Item.PENALTY).points) is not None:
-        row.lateness = Lateness(percent, "penalty set by staff")
-    decided = row.mark(Item.FINAL).points
-    if row.status is Status.GRADED:
-        _add_up(setup, row, summary.earned)
-    if decided is not None:
-        row.penalty, row.final, row.flags = None, decided, []
-    elif row.status is not Status.GRADED:
-        row.flag(Kind[row.status.name], row.cause)
+        row.lateness = replace(row.lateness, percent=percent, text="penalty set by staff", rate="")
+    if entry.is_graded:
+        _add_up(setup, row, entry, summary)
+    else:
+        row.flag(Kind[summary.status.name], summary.cause)
+    if row.is_decided:
+        row.penalty, row.final, row.flags = None, row.mark(Item.FINAL).points, []
     for key in entry.marks:
         item = item_named(setup, key)
         counts = isinstance(item, Item) or (key in row.scores and key not in setup.policy.dropped)
         if item and counts and changed(entry, item):
             row.flag(Kind.CHANGED, key.lstrip("@"))
+    if summary.misfit:
+        row.flag(Kind.MISFIT, summary.misfit)
     for text in summary.attention:
         row.flag(Kind.LOOK, text)
-    if lost := [key for key in row.unmarked if summary.answers.get(key) is None]:
+    lost = [key for key in row.unmarked if summary.answers.get(key, "") is None]
+    if lost and not summary.misfit:
         row.flag(Kind.NO_MARKER, ", ".join(lost))
-    if entry.trusted and row.status is Status.GRADED:
+    if entry.attempt.trusted and entry.is_graded:
         row.flag(Kind.UNCONFINED)
-    for text in dict.fromkeys(filter(None, (entry.note, *given.notes, *summary.notes))):
+    for text in dict.fromkeys((*entry.submission.notes, *summary.notes)):
         row.flag(Kind.INTAKE, text)
-    return row
 
 
-def _add_up(setup: Setup, row: Row, earned: dict[str, float | None]) -> None:
-    assert row.entry
-    given = {key: mark.points for key, mark in row.entry.marks.items() if mark.points is not None}
-    row.scores = {q.id: given.get(q.id, earned.get(q.id)) for q in setup.questions}
+def _flag_attempts(row: Row, entry: Entry) -> None:
+    chosen = entry.said(Item.ATTEMPT)
+    if entry.awaited and not chosen:
+        row.flag(Kind.NEWER, f"Moodle shows one of {entry.awaited:%Y-%m-%d %H:%M}")
+    if entry.doubt:
+        row.flag(Kind.WHICH, entry.doubt)
+    elif len(entry.attempts) > 1:
+        assert entry.attempt
+        place = in_order(entry.attempts).index(entry.attempt) + 1
+        which = f"staff chose number {place}" if chosen else "the latest counts"
+        row.flag(Kind.ATTEMPTS, f"{len(entry.attempts)} attempts; {which}")
+
+
+def _add_up(setup: Setup, row: Row, entry: Entry, summary: Summary) -> None:
+    given = {key: mark.points for key, mark in entry.marks.items() if mark.points is not None}
+    row.scores = {q.id: given.get(q.id, summary.earned.get(q.id)) for q in setup.questions}
     questions = counted(setup)
     unknown = [q for q in questions if row.scores[q.id] is None]
     row.unmarked = tuple(q.id for q in unknown if q.written)
-    row.raw = round(sum(row.scores[q.id] or 0 for q in questions), DIGITS)
-    # An unmarked answer is no zero: as in Otter, which never sees it, it is outside the scale.
-    possible = sum(q.points for q in questions if q.id not in row.unmarked)
-    row.total = round(setup.scale.apply(row.raw, possible), DIGITS)
-    row.maximum = round(setup.scale.maximum(possible), DIGITS)
-    unreached = [q.id for q in unknown if not q.written]
+    unreached = [q.id for q in unknown if q.id in summary.earned]
     if unreached:
         row.flag(Kind.UNFINISHED, ", ".join(unreached))
     if row.unmarked:
         row.flag(Kind.UNMARKED, ", ".join(row.unmarked))
     if row.lateness.percent is None:
         row.flag(Kind.LATENESS, row.lateness.text)
-        return
-    if setup.policy.penalises and not row.lateness.text:
+    elif setup.policy.penalises and not row.lateness.text:
         row.flag(Kind.NO_TIME)
-    row.penalty = round(row.total * row.lateness.percent / 100, DIGITS)
-    row.final = None if unreached else round(row.total - row.penalty, DIGITS)
+    # An unmarked answer is no zero: as in Otter, which never sees it, it is outside the scale.
+    row.possible = sum(q.points for q in questions if q not in unknown or q.id in unreached)
+    row.maximum = round(setup.scale.maximum(row.possible), DIGITS)
+    if unreached:
+        return
+    row.raw = round(sum(row.scores[q.id] or 0 for q in questions), DIGITS)
+    row.total = round(setup.scale.apply(row.raw, row.possible), DIGITS)
+    if row.lateness.percent is not None:
+        row.penalty = round(row.total * row.lateness.percent / 100, DIGITS)
+        row.final = round(row.total - row.penalty, DIGITS)

@@ -19,11 +19,12 @@ def figure(value: float | None) -> str:
 
 def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
     ids = [question.id for question in setup.questions]
+    section = "roster_section" if "section" in ids else "section"
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*COLUMNS_BEFORE, *ids, *SCORE_COLUMNS, *COLUMNS_AFTER])
+    writer.writerow([*COLUMNS_BEFORE, *ids, *SCORE_COLUMNS, *COLUMNS_AFTER, section])
     for row in rows:
-        source = row.entry.submission.student if row.entry else row.student
+        source = row.entry.student if row.entry else row.student
         group = source if source != row.student else ""
         attention = "; ".join(dict.fromkeys(flag.kind.title for flag in row.flags))
         after = " ".join(row.unmarked), row.lateness.text, group, row.cause, attention, row.page
@@ -32,7 +33,7 @@ def grades_csv(setup: Setup, rows: Iterable[Row]) -> str:
                 *map(as_text, (row.student, row.name, row.status)),
                 *map(figure, map(row.scores.get, ids)),
                 *(figure(getattr(row, column)) for column in SCORE_COLUMNS),
-                *map(as_text, after),
+                *map(as_text, (*after, row.person.section)),
             ]
         )
     return text.getvalue()

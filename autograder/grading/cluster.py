@@ -1,10 +1,12 @@
 """Grade on Dask workers that share no files with us. Each is sent the course, solutions and all."""
 
+import sys
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,8 @@ except ModuleNotFoundError as error:
     raise UserError('--scheduler needs Dask. Install the `cluster` extra: ".[cluster]"') from error
 
 CONNECT_SECONDS = 20
+QUIET_SECONDS = 1
+_NO_WORKERS = "\nThe scheduler has no workers. Waiting for one: start it with `dask worker {}`."
 AHEAD = 4  # submissions in flight for each worker thread
 
 
@@ -68,6 +72,19 @@ def _grade(course: str, work: Work) -> Result:
     return grader.grade(work)
 
 
+def _await_result(client: Any, finishing: Any) -> None:
+    """Dask waits in silence for ever when it has no workers."""
+    next_look = time.monotonic() + QUIET_SECONDS
+    while not finishing.has_ready():
+        if time.monotonic() > next_look:
+            next_look = time.monotonic() + QUIET_SECONDS
+            with suppress(OSError):  # a lost scheduler cancels the futures, which is reported
+                if client.status == "running" and not client.nthreads():
+                    print(_NO_WORKERS.format(client.scheduler.address), file=sys.stderr)
+                    return
+        time.sleep(0.005)
+
+
 @contextmanager
 def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[GradeAll]:
     dask: Any = distributed  # its client has no type annotations
@@ -82,6 +99,7 @@ def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[
         running: dict[Any, tuple[Submission, Work]] = {}
 
         def collect() -> Graded:
+            _await_result(client, finishing)
             future = next(finishing)
             try:
                 result = future.result()

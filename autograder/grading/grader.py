@@ -7,7 +7,8 @@ from ..checks.attempt import Attempt
 from ..checks.blame import culprits, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
-from ..course.written import find_answers
+from ..course.misfit import misfit
+from ..course.written import find_answers, openings
 from ..results import QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
@@ -59,14 +60,18 @@ class WorkGrader:
             odd = [(c, v.unforeseen) for c, v in attempt.verdicts.items() if v.unforeseen]
             attention += [f"{c.id} failed on a result it did not foresee: {e}" for c, e in odd[:1]]
         written = [question.id for question in assignment.questions if question.written]
+        answers = find_answers(work.cells, written, openings(assignment.template))
         return Result(
             Status.GRADED,
             questions=tuple(questions),
-            answers=find_answers(work.cells, written, assignment.template),
+            answers=answers,
             problems=sandbox.problems,
             attention=tuple(attention),
             protections=self.launcher.protections,
             output=sandbox.output,
+            misfit=misfit(
+                work, assignment.names, questions, answers, has_errors=bool(sandbox.problems)
+            ),
         )
 
     def _finish(self, attempts: Sequence[Attempt], sandbox: Sandbox) -> Iterator[QuestionResult]:

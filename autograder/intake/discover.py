@@ -32,7 +32,10 @@ Units = dict[str, list[File]]
 def discover(
     paths: Sequence[Path], limits: Limits, exclude: Sequence[Path] = (), *, assignment: str = ""
 ) -> list[Submission]:
-    """The name of the `assignment` helps to tell one student's zip from a small class's."""
+    """Every attempt of everyone. Several may bear one name: see `filing`.
+
+    The name of the `assignment` helps to tell one student's zip from a small class's.
+    """
     finder = _Finder(limits, files.family(assignment) or None)
     skipped = {str(path.resolve()) for path in exclude}
     given = [Path(path) for path in dict.fromkeys(map(os.path.abspath, paths))]
@@ -71,7 +74,7 @@ def discover(
         found += [(folder, submission) for submission in inside]
     if not found:
         raise UserError("The paths hold no submissions.")
-    return [_sealed(submission, limits) for submission in _distinct(found, limits)]
+    return [_sealed(submission, limits) for submission in _placed(found)]
 
 
 def discover_one(path: Path, limits: Limits) -> Submission:
@@ -242,26 +245,28 @@ def _submission(student: str, listing: Sequence[File]) -> Submission:
     return Submission(student.strip() or "_", "", files=own)
 
 
-def _distinct(found: list[tuple[Path, Submission]], limits: Limits) -> Iterator[Submission]:
-    """Namesakes from different paths may be different people, so each keeps a row."""
-    plain = {s.files or s.student: (path, s) for path, s in found if not s.lms}
-    attempts = downloads.latest((s for _, s in found if s.lms), limits)
-    everyone = [*((s.lms, s) for s in attempts), *((p.name, s) for p, s in plain.values())]
-    counts = Counter(submission.student for _, submission in everyone)
-    taken = set(counts)
-    for origin, submission in sorted(everyone, key=lambda pair: (pair[1].student, pair[0])):
-        if counts[submission.student] > 1:
-            student = f"{submission.student} ({files.printable(origin)})"
-            while student in taken:
-                student += "+"
-            taken.add(student)
-            note = f"{counts[submission.student]} submissions are named {submission.student}."
-            submission = replace(submission, student=student, notes=(*submission.notes, note))
-        yield submission
+def _placed(found: list[tuple[Path, Submission]]) -> Iterator[Submission]:
+    """Each with its `source`, and once, however many of the paths lead to it."""
+    placed = {}
+    for path, submission in found:
+        is_own_folder = not submission.lms and files.printable(path.name) == submission.student
+        source = files.printable(str(path.parent if is_own_folder else path))
+        placed[submission] = replace(submission, source=source)
+    students = defaultdict(set)
+    for submission in placed.values():
+        students[submission.source].add(submission.student)
+    for submission in sorted(placed.values(), key=lambda s: (s.student, s.source)):
+        yield replace(submission, among_others=len(students[submission.source]) > 1)
 
 
 def _sealed(submission: Submission, limits: Limits) -> Submission:
+    submission = replace(
+        submission,
+        dated=max((file.dated for file in submission.files), default=0),
+        zipped=any(file.packed for file in submission.files),
+    )
     if problem := submission.problem or files.excess(submission.files, limits):
         return replace(submission, digest=problem, problem=problem, files=())
     own = tuple(sorted(submission.files, key=lambda file: (file.name, file.order)))
-    return replace(submission, digest=files.digest(own, limits), files=own)
+    digest, contents = files.digests(own, limits)
+    return replace(submission, digest=digest, contents=contents, files=own)

@@ -6,9 +6,9 @@ Imports `dates`, `files`, `notebook` and `submission`. Submissions leave here wi
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -39,50 +39,24 @@ def recognise(listing: Sequence[File], limits: Limits) -> tuple[list[Submission]
     return [], list(listing)
 
 
-def latest(attempts: Iterable[Submission], limits: Limits) -> Iterator[Submission]:
-    """Each student's last attempt, whole."""
-    by_owner = defaultdict(list)
-    for attempt in attempts:
-        emails = frozenset(member.email for member in attempt.members if member.email)
-        by_owner[attempt.lms, emails or attempt.student].append(attempt)
-    for own in by_owner.values():
-        if len(own) > 1:  # downloads may overlap
-            own = list({(_time(a), _contents(a, limits)): a for a in own}.values())
-        *earlier, last = sorted(own, key=_time)
-        if earlier and (not _time(earlier[0]) or _time(earlier[-1]) == _time(last)):
-            problem = f"There are {len(own)} attempts, and nothing shows which is the latest."
-            yield replace(last, problem=problem)
-        elif earlier:
-            yield replace(last, notes=(*last.notes, f"{len(own)} attempts; the latest was graded."))
-        else:
-            yield last
-
-
-def _time(attempt: Submission) -> float:
-    if when := attempt.submitted_at:
-        return (when - datetime(1, 1, 1, tzinfo=when.tzinfo and UTC)).total_seconds()
-    return max((file.order for file in attempt.files), default=0)
-
-
-def _contents(attempt: Submission, limits: Limits) -> frozenset[int]:
-    try:
-        return frozenset(hash(files.read(f, limits)) for f in attempt.files if f.size)
-    except Unreadable:
-        return frozenset(file.size for file in attempt.files)
-
-
 def _named(file: File, name: str, order: int = 0) -> File:
     return replace(file, name=name, order=order)  # a download's own dates say nothing
 
 
 _CANVAS = re.compile(
     # A name may end in a small number ("team_3"), and the file's own name may start with one.
-    r"(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?<!\dT\d\d)_(?P<late>LATE_|late_)?"
+    # Canvas keeps the marks that Hindi, Thai and decomposed accents need, which are not in \w.
+    r"(?P<name>[\w\x80-\U0010ffff]*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?<!\dT\d\d)_(?P<late>LATE_|late_)?"
     r"(?!(?:19|20)\d\d_1?\d_[0-3]\d(?!\d))"  # not a date, nor its time, as in Otter's exports
     r"(?P<id>[1-9]\d*|(?<=anon_)[^\W_]+|(?<=_)\d{4,})_"
     r"(?:(?P<attachment>[1-9]\d*)_(?P<file>[^/]+)|(?P<page>text\.html|link\.html))"
 )
 _CANVAS_ANONYMOUS = re.compile(r"(?:LATE_)?anon")
+_BEST_FOR_FEEDBACK = {"zip": 2, "notebook": 2, "script": 1}
+
+
+def _is_late(name: re.Match[str]) -> bool:
+    return bool(name["late"]) or name["name"] == "LATE_anon"
 
 
 def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
@@ -95,10 +69,17 @@ def _canvas(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
         or 2 * len(found) < len({f.name.split("/")[0] for f in listing if files.is_work(f)})
     ):
         return
+    attachments = defaultdict(list)
+    for file, m in found:
+        if m["attachment"]:
+            rank = _BEST_FOR_FEEDBACK.get(files.split_name(file.name)[1], 0)
+            attachments[m["id"], _is_late(m)].append((int(m["attachment"]), rank, file.name))
     for file, m in found:
         anonymous = _CANVAS_ANONYMOUS.fullmatch(m["name"])
-        late = bool(m["late"]) or m["name"] == "LATE_anon"
-        attempt = Submission(m["id"], "", "canvas", "" if anonymous else m["name"], late)
+        attempt = Submission(m["id"], "", "canvas", "" if anonymous else m["name"], _is_late(m))
+        if own := attachments[m["id"], _is_late(m)]:
+            main = max(own, key=lambda each: (each[1], each[0]))
+            attempt = replace(attempt, order=max(own)[0], canvas_file=main[2])
         name = m["page"] or m["file"]
         if name.endswith(".py"):  # `import` needs its first name back
             name = files.unclashed(name)
@@ -172,8 +153,9 @@ def _brightspace(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
         student = m["user"] if len(owners[m["user"]]) == 1 else f"{m['user']}-{m['folder']}"
         group, _, name = m["who"].rpartition(" - ")
         when = read_date(m["date"])
-        notes = () if when else (f"The date {m['date']} was not understood.",)
-        attempt = Submission(student, "", "brightspace", name, None, when, group=group, notes=notes)
+        attempt = Submission(student, "", "brightspace", name, None, when, group=group)
+        if not when:
+            attempt = replace(attempt, unread_time=m["date"])
         yield file, attempt, _named(file, m["file"])
 
 

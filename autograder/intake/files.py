@@ -10,6 +10,7 @@ import os
 import re
 import stat
 import struct
+import time
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -43,6 +44,7 @@ _DRAFT_WORD = re.compile(
     r"|blank|original|starter|answered|answers|solved|solutions?|helpers?|utils?|src|data)\d*"
 )
 _ESCAPE = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
+_ZIP_EPOCH = 1980  # the year that a zip gives to a file with no date
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip's entry
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 
@@ -106,7 +108,7 @@ def on_disk(path: str, name: str) -> File:
     except OSError as error:
         return File(name, source, 0, problem=f"cannot be opened ({error.strerror})")
     if stat.S_ISREG(status.st_mode):
-        return File(name, source, status.st_size)
+        return File(name, source, status.st_size, dated=status.st_mtime)
     return File(name, source, 0, problem="is a link or a special file, which is never followed")
 
 
@@ -169,8 +171,10 @@ def list_zip(stream: IO[bytes], archive: File, directory_mb: int) -> list[File]:
         elif name.count("/") > MAX_FOLDER_DEPTH:
             name, problem = name[:200], f"is more than {MAX_FOLDER_DEPTH} folders deep"
         packed = ZipEntry(entry.header_offset, entry.compress_size, entry.compress_type, entry.CRC)
-        order = int.from_bytes([entry.date_time[0] - 1980, *entry.date_time[1:]])
-        files.append(File(name, archive.source, entry.file_size, packed, order, problem))
+        order = int.from_bytes([entry.date_time[0] - _ZIP_EPOCH, *entry.date_time[1:]])
+        undated = entry.date_time[0] == _ZIP_EPOCH
+        dated = 0 if undated else time.mktime((*entry.date_time, 0, 0, -1))
+        files.append(File(name, archive.source, entry.file_size, packed, order, problem, dated))
     return files
 
 
@@ -223,8 +227,9 @@ def read(file: File, limits: Limits, archive: bytes | None = None) -> bytes:
     return data
 
 
-def digest(files: Iterable[File], limits: Limits) -> str:
-    total = hashlib.sha256()
+def digests(files: Iterable[File], limits: Limits) -> tuple[str, str]:
+    """A submission's `digest`, and its `contents`, which needs no unpacking either."""
+    total, contents = hashlib.sha256(), hashlib.sha256()
     for file in files:
         content = b""
         try:
@@ -235,4 +240,7 @@ def digest(files: Iterable[File], limits: Limits) -> str:
         crc = file.packed and file.packed.crc
         total.update(repr((file.name, file.order, file.problem, crc, len(content))).encode())
         total.update(content)
-    return total.hexdigest()
+        if split_name(file.name)[1]:
+            checksum = file.packed.crc if file.packed else zlib.crc32(content)
+            contents.update(repr((file.name, file.size, checksum)).encode())
+    return total.hexdigest(), contents.hexdigest()[:20]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from .roster import Person, Roster, fold
+from .roster import Person, Roster, fold, looks_like_a_team
 from .submission import Member, Submission
 
 
@@ -18,6 +18,7 @@ class Matching(Struct):
 
 def match(submissions: Sequence[Submission], roster: Roster) -> Matching:
     directory = _Directory(roster)
+    directory.trust_numbers_if_most_fit(submissions)
     owners, problems = {}, {}
     claims: dict[Person, list[str]] = defaultdict(list)
     for submission in submissions:
@@ -62,12 +63,21 @@ class _Directory:
         self.by_mailbox = index(_spell_id, lambda p: [i.split("@")[0] for i in p.ids if "@" in i])
         self.by_name = index(fold, lambda person: _orders(person.name))
         self.by_group = index(fold, lambda person: [person.group])
+        self.has_teams = any(person.group for person in roster.people)
+        self.trusts_numbers = False
+
+    def trust_numbers_if_most_fit(self, submissions: Sequence[Submission]) -> None:
+        """In Moodle, a changed name keeps its number. If most differ, the numbers are teams'."""
+        if self.lms == "moodle" and not self.has_teams:
+            numbered = [(s, p) for s in submissions if s.lms for p in self.by_key(s.student)]
+            renamed = sum(not _may_be(submission.name, person) for submission, person in numbered)
+            self.trusts_numbers = renamed <= max(1, len(numbered) // 2)
 
     def search(self, submission: Submission) -> list[tuple[str, list[Person], bool]]:
         """For each submitter: how to call them, who fits, and whether those form a team."""
         if submission.members:
             return [(m.id or m.email or m.name, self._member(m), False) for m in submission.members]
-        student, name, lms = submission.student, submission.name, submission.lms
+        student, name, lms = submission.alias or submission.student, submission.name, submission.lms
         who = f"{name} ({student})" if name else student
         # Moodle numbers teams and participants alike, so a team's name is tried before the number.
         team = self.by_group(submission.group or name)
@@ -77,7 +87,9 @@ class _Directory:
         elif lms == self.lms == "canvas":
             found = self.by_key(student)
         elif lms == self.lms == "moodle":
-            found = [person for person in self.by_key(student) if _may_be(name, person)]
+            found = self.by_key(student)
+            if not self.trusts_numbers or looks_like_a_team(name):
+                found = [person for person in found if _may_be(name, person)]
         else:  # the number is the LMS's own, and could equal somebody else's student number
             named = self.by_name(name)
             numbered = [] if lms == "brightspace" else self.by_id(student)

@@ -1,4 +1,4 @@
-"""Read a class list: an LMS's gradebook export, or a plain one. Imports `dates` and `errors`."""
+"""Read a class list: an LMS's gradebook export, or a plain one. Imports `moodle_status`."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..errors import UserError
-from .dates import read_date
+from .moodle_status import MoodleStatus, read_status
 
 MAX_ROSTER_MB = 50
 MAX_TITLE_ROWS = 20  # above the headings
@@ -26,9 +26,11 @@ _ROLES = {  # patterns for headings, as `fold` leaves them
     "first": r"(first|given)name|first|vorname|prenom|nombre|voornaam",
     "last": r"(last|family|sur)name|last|nachname|nom|apellidos?|achternaam",
     "group": r"(group|team)(name)?|gruppe|groupe|grupp?o|groep",
+    "section": r"(course|lab|tutorial)?sections?(name|code)?|seccion|sezione|turma",
 }
 _FOOTERS = ("total", "totals", "average", "mean", "count")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+_DATE_OR_DASH = re.compile(r"-|.{0,40}\d{4}.{0,40}\d[:.h]\d\d.{0,6}")
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 
 
@@ -38,6 +40,12 @@ class Person(Struct, frozen=True, omit_defaults=True):
     ids: tuple[str, ...] = ()  # every id, login and address
     group: str = ""
     submitted_at: datetime | None = None  # from Moodle's worksheet, in its reader's time zone
+    section: str = ""
+    moodle: MoodleStatus = MoodleStatus()
+
+    @property
+    def email(self) -> str:
+        return next((each for each in self.ids if "@" in each), "")
 
 
 class Roster(Struct, frozen=True):
@@ -59,13 +67,16 @@ class Sheet(Struct):
         found = (row[i] for role in roles for i in self.roles.get(role, ()))
         return [cell for cell in found if cell]
 
+    def cell(self, row: list[str], role: str) -> str:
+        return "".join(self.cells(row, role)[:1])
+
     def person(self, row: list[str]) -> Person | None:
         """None for a row that is not a student's."""
         order = ("login", "id") if self.lms == "blackboard" else ("id", "login")
         ids = [_plain_id(cell) for cell in self.cells(row, *order, "email")]
         name = " ".join(self.cells(row, "first", "last") or self.cells(row, "name")[:1])
         if self.lms == "moodle":
-            participant = _PARTICIPANT.fullmatch("".join(self.cells(row, "participant")))
+            participant = _PARTICIPANT.fullmatch(self.cell(row, "participant"))
             ids = [participant[1], participant[0], *ids] if participant else []
         elif not self.lms:  # "student" may head logins as well as names
             ids += self.cells(row, "name") or ([] if ids else [name])
@@ -73,9 +84,9 @@ class Sheet(Struct):
         footer = ids and fold(ids[0]) in _FOOTERS and name in ("", ids[0])
         if not ids or footer or (self.lms == "canvas" and _is_test_student(name, ids)):
             return None
-        # The weekday goes, since Tuesday reads as March in French and Spanish.
-        when = read_date(re.sub(r"^[^\s\d]+\s", "", "".join(self.cells(row, "submitted"))))
-        return Person(ids[0], name, tuple(ids), "".join(self.cells(row, "group")[:1]), when)
+        when, status = read_status(self.cell(row, "status"), self.cell(row, "submitted"))
+        group, section = self.cell(row, "group"), self.cell(row, "section")
+        return Person(ids[0], name, tuple(ids), group, when, section, status)
 
     def roster(self, path: Path) -> Roster:
         people: dict[str, Person] = {}
@@ -97,6 +108,10 @@ class Sheet(Struct):
 def fold(text: str) -> str:
     """Letters and digits alone, without case or accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if c.isalnum())
+
+
+def looks_like_a_team(name: str) -> bool:
+    return any(re.fullmatch(_ROLES["group"], fold(word)) for word in re.findall(r"[^\W\d_]+", name))
 
 
 def number(cell: str) -> float | None:
@@ -157,7 +172,7 @@ def _sheet(text: str, separator: str) -> Sheet:
     sheets = []
     for n, row in enumerate(rows[:MAX_TITLE_ROWS]):
         sheet = _headed(row, [other for other in rows[n:] if other != row], separator)
-        known = sheet.roles.keys() - {"group"}
+        known = sheet.roles.keys() - {"group", "section"}
         # One familiar word may be a student's name: then the rows around it look the same.
         like_data = (n and len(rows[n - 1]) == len(row) > 1) or any(
             row[i : i + 1] == other[i : i + 1]
@@ -201,13 +216,15 @@ def _moodle_roles(
 ) -> dict[str, list[int]]:
     def holds_dates(i: int) -> bool:
         cells = {row[i] for row in rows if i < len(row)} - {""}
-        return bool(cells) and all(re.fullmatch(r"-|.*\d{4}.*\d[:.]\d\d.{0,6}", c) for c in cells)
+        return bool(cells) and all(_DATE_OR_DASH.fullmatch(cell) for cell in cells)
 
     def column(english: str, *otherwise: int) -> list[int]:
         return [folded.index(english)] if english in folded else list(otherwise)
 
     dates = list(filter(holds_dates, range(maximum + 1, len(folded))))
     participant = column("identifier", 0)
+    # The status is the one column in which Moodle strings several remarks together.
+    strung = (i for i in range(1, maximum) if all(" - " in "".join(r[i : i + 1]) for r in rows))
     return {
         "name": [] if folded[1] == "status" else [1],  # blind marking hides the names
         **roles,
@@ -217,7 +234,9 @@ def _moodle_roles(
         "maximum": [maximum],
         # A workflow state may stand between the maximum and this one.
         "changeable": column("gradecanbechanged", maximum + 1, maximum + 2),
-        "submitted": column("lastmodifiedsubmission", *dates[:-1][:1]),  # the last is the grade's
+        "submitted": column("lastmodifiedsubmission", *dates[:-1][:1]),
+        "grade_modified": column("lastmodifiedgrade", *dates[-1:]),
+        "status": column("status", *strung)[:1],
     }
 
 

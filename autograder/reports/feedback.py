@@ -2,11 +2,20 @@
 
 from msgspec import Struct
 
+from ..course.model import Question
+from ..gradebook.attempts import in_order
+from ..gradebook.basis import changed
 from ..gradebook.records import Item, Setup
-from ..gradebook.rows import Row, changed, full_marks
+from ..gradebook.rows import Row
 from ..gradebook.store import Gradebook
-from ..results import QuestionResult, Result
+from ..results import Outcome, QuestionResult, Result, Status
+from .breakdown import out_of, shown_scores, steps
+from .notebook_view import Part, defining, notebook_view
 from .rendering import render
+from .rounding import apportion, rounded
+from .text import failures
+
+_UNWRITTEN = {Outcome.NOT_STARTED, Outcome.MISSING}
 
 
 class _Section(Struct):
@@ -15,54 +24,108 @@ class _Section(Struct):
     points: float
     score: float | None
     dropped: bool
-    result: QuestionResult | None  # None for a written question
+    written: bool
+    result: QuestionResult | None
     answer: str | None
     by_staff: bool
+    changed: bool  # since it was marked
     outdated: bool
     credited: list[tuple[float, str]]  # only what the answer earned: the rest is the model answer
     comment: str
+    cells: list[int] = []  # positions of the student's code for it
+
+    @property
+    def lost(self) -> float:
+        return 0 if self.score is None or self.dropped else rounded(self.points - self.score)
+
+    @property
+    def unwritten(self) -> str:
+        """One line says more than a cross for each check."""
+        checks = self.result.checks if self.result else ()
+        outcomes = {check.outcome for check in checks} - {Outcome.NOT_RUN}
+        if not outcomes or not outcomes <= _UNWRITTEN:
+            return ""
+        details = [check.detail for check in checks if check.detail]
+        return details[0].reason if details else f"It is {checks[0].outcome}."
+
+    @property
+    def why(self) -> str:
+        if self.written:
+            return "Left blank." if self.answer == "" else "Marked by the course staff."
+        if self.by_staff or not self.result:
+            return "The course staff set these points."
+        failed = [check for check, _ in failures(self.result)]
+        if self.unwritten or not failed:
+            return self.unwritten
+        first = f"“{failed[0].title}” ({failed[0].outcome})"
+        if len(failed) == 1:
+            return f"One check failed: {first}."
+        return f"{len(failed)} of {len(self.result.checks)} checks failed. The first: {first}."
 
 
-def feedback_page(book: Gradebook, setup: Setup, row: Row) -> str:
-    result = book.details(row.entry.number)[0].for_student() if row.entry else Result(row.status)
-    results = {question.id: question for question in result.questions}
-    sections = []
-    for q in setup.questions if row.scores else ():
-        mark = row.mark(q.id)
-        outdated = bool(row.entry and changed(row.entry, q))
-        credited = [] if outdated else [q.rubric[position] for position in mark.rubric]
-        sections.append(
-            _Section(
-                q.id,
-                q.title,
-                q.points,
-                row.scores[q.id],
-                q.id in setup.policy.dropped,
-                results.get(q.id),
-                result.answers.get(q.id),
-                mark.points is not None,
-                outdated,
-                [(line.points, line.text) for line in credited],
-                mark.text,
-            )
-        )
-    decided = row.mark(Item.FINAL).points is not None
-    return render(
-        "feedback.html",
-        title=setup.title,
-        student=row.name or row.student,
-        status=row.status,
-        cause=result.cause,
-        problems=result.problems,
-        sections=sections,
-        raw=row.raw,
-        total=row.total,
-        final=row.final,
-        maximum=full_marks(setup) if decided else row.maximum,
-        decided=decided,
-        provisional=any(flag.kind.blocks for flag in row.flags),
-        unmarked=len(row.unmarked),
-        lateness=row.lateness,
-        penalty=row.penalty,
-        comment=row.mark(Item.COMMENT).text,
+def feedback_page(book: Gradebook, setup: Setup, row: Row, heading: str = "") -> str:
+    return render("feedback.html", **_contents(book, setup, row, heading))
+
+
+def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str, object]:
+    entry = row.entry
+    attempt = entry and entry.attempt
+    result = ((attempt and book.result(attempt.id)) or Result(row.status)).for_student()
+    work = book.work(attempt.id) if attempt else None
+    scores = shown_scores(setup, row)
+    sections = [_section(setup, row, q, result, scores[q.id]) for q in setup.questions if scores]
+    code, _ = notebook_view(work, frozenset())
+    for section, question in zip(sections, setup.questions, strict=False):
+        if section.lost and not result.misfit:
+            section.cells = _cells_of(question, code)
+    attempts = in_order(entry.attempts) if entry else []
+    return {
+        "title": setup.title,
+        "student": heading or row.name or row.student,
+        "status": attempt.summary.status if attempt and attempt.summary else Status.MISSING,
+        "cause": result.cause,
+        "misfit": result.misfit,
+        "problems": result.problems,
+        "sections": sections,
+        "losses": sorted((s for s in sections if s.lost > 0), key=lambda s: -s.lost),
+        "code": {i: code[i] for i in sorted({i for s in sections for i in s.cells})},
+        "steps": steps(setup, row),
+        "final": row.final,
+        "maximum": out_of(setup, row),
+        "decided": row.is_decided,
+        "provisional": any(flag.kind.unsettles for flag in row.flags),
+        "out_of_date": row.status is Status.OUT_OF_DATE,
+        "comment": row.mark(Item.COMMENT).text,
+        "filename": work.filename if work else "",
+        "choices": work.notes if work else (),
+        "attempt": attempts.index(attempt) + 1 if attempt else 0,
+        "attempts": len(attempts),
+    }
+
+
+def _section(setup: Setup, row: Row, q: Question, result: Result, score: float | None) -> _Section:
+    assert row.entry
+    mark, has_changed = row.mark(q.id), changed(row.entry, q)
+    lines = [] if has_changed else [q.rubric[position] for position in mark.rubric]
+    worths = apportion([line.points for line in lines], score or 0)
+    own = next((each for each in result.questions if each.id == q.id), None)
+    return _Section(
+        id=q.id,
+        title=q.title,
+        points=own.points if own else q.points,
+        score=score,
+        dropped=q.id in setup.policy.dropped,
+        written=q.written,
+        result=own,
+        answer=result.answers.get(q.id),
+        by_staff=mark.points is not None,
+        changed=has_changed,
+        outdated=q.id in row.entry.outdated,
+        credited=[(worth, line.text) for worth, line in zip(worths, lines, strict=True)],
+        comment=mark.text,
     )
+
+
+def _cells_of(question: Question, code: list[Part]) -> list[int]:
+    found = (defining(code, name) for name in question.names)
+    return sorted({position for position in found if position is not None})

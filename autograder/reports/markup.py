@@ -7,6 +7,7 @@ from functools import lru_cache
 from html import escape
 
 from ..results import CheckResult, Outcome, Picture, Place, Problem, QuestionResult
+from .rounding import apportion, short
 from .text import failures, notes
 
 # Colours are translucent and text inherits its own, so that both light and dark themes work.
@@ -34,17 +35,28 @@ STYLE = """
 """
 
 
-def question_html(question: QuestionResult, *, scores: bool = True) -> str:
-    """Without `scores` it is a self-check, which unfolds only the first failure: one at a time."""
+def question_html(question: QuestionResult, score: float | None = None) -> str:
+    """The checks' points add up to `score`. With none, only the first failure is unfolded."""
     failed = failures(question)
     repeated = {id(check) for check, repeats in failed if repeats}
-    folded = set() if scores else {id(check) for check, _ in failed[1:]}
-    items = "".join(_check(c, id(c) in repeated, id(c) in folded, scores) for c in question.checks)
+    folded = {id(check) for check, _ in failed[1:] if score is None}
+    items = "".join(
+        _check(check, id(check) in repeated, id(check) in folded, figures)
+        for check, figures in zip(question.checks, _figures(question, score), strict=True)
+    )
     said = "".join(
-        f'<div class="ag-note"><b>{label}:</b> {_prose(text)}</div>'
+        f'<div class="ag-note"><b>{label}:</b> {with_code(text)}</div>'
         for label, text in notes(question)
     )
     return f'<div class="ag">{said}<ul>{items}</ul></div>'
+
+
+def _figures(question: QuestionResult, score: float | None) -> list[str]:
+    if score is None:
+        return [""] * len(question.checks)
+    earned = apportion([check.earned for check in question.checks], score)
+    lost = apportion([c.points - c.earned for c in question.checks], question.points - score)
+    return [f"{short(e)} / {short(e + rest)}" for e, rest in zip(earned, lost, strict=True)]
 
 
 def problems_html(problems: Sequence[Problem]) -> str:
@@ -56,21 +68,23 @@ def problems_html(problems: Sequence[Problem]) -> str:
 
 
 @lru_cache(maxsize=1024)  # in a class, most students pass a check in the same way
-def _check(check: CheckResult, repeats: bool, folded: bool, scores: bool) -> str:
+def _check(check: CheckResult, repeats: bool, folded: bool, figures: str) -> str:
     passed = check.outcome is Outcome.PASSED
-    asides = [f"{check.earned:.3g} / {check.points:.3g}"] * scores + ["hidden"] * check.hidden
-    asides += [] if passed else ["as above" if repeats else check.outcome]
+    asides = [figures] if figures else []
+    if check.hidden:
+        asides.append("hidden")
+    if not passed:
+        asides.append("as above" if repeats else check.outcome)
     aside = f'<span class="ag-aside">{" · ".join(asides)}</span>' if asides else ""
     body = ""
     if (detail := check.detail) and not repeats:
         call = f"<div><code>{escape(detail.call)}</code></div>" if detail.call else ""
         place = _place(detail.place) if detail.place else ""
         picture = _picture(detail.picture) if detail.picture else ""
-        body = (
-            f'<div class="ag-detail">{call}<div>{_prose(detail.reason)}</div>{place}{picture}</div>'
-        )
+        reason = f"<div>{with_code(detail.reason)}</div>"
+        body = f'<div class="ag-detail">{call}{reason}{place}{picture}</div>'
     kind, mark = ("pass", "✓") if passed else ("fail", "✗")
-    title = f'<span class="ag-mark">{mark}</span>{_prose(check.title)}'
+    title = f'<span class="ag-mark">{mark}</span>{with_code(check.title)}'
     if body and folded:
         return (
             f'<li class="ag-fail"><details><summary>{title}{aside}</summary>{body}</details></li>'
@@ -110,5 +124,6 @@ def _cell(value: float, tint: str) -> str:
     return f'<td class="{tint}">{text}</td>' if tint else f"<td>{text}</td>"
 
 
-def _prose(text: str) -> str:
+def with_code(text: str) -> str:
+    """Text in which only backticks mean anything."""
     return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))

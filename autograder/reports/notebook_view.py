@@ -1,10 +1,10 @@
-"""A student's cells and helper files, laid out for staff to read. Imports only `work`."""
+"""A student's cells and helper files, laid out for reading."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ..source.text import defined_names
 from ..work import Work
 
 _MOST_CHARACTERS = 300_000  # on one page; the plain-text view has no limit
@@ -44,6 +44,8 @@ def notebook_view(work: Work | None, template: frozenset[str]) -> tuple[list[Par
 
 def defining(shown: list[Part], name: str) -> int | None:
     """The position of the last part that seems to define `name`."""
-    pattern = re.compile(rf"^(?:(?:def|class) +{name}\b|{name} *[:=])", re.MULTILINE)
-    found = [i for i, part in enumerate(shown) if part.code and pattern.search(part.source)]
-    return found[-1] if found else None
+    for position in reversed(range(len(shown))):
+        part = shown[position]
+        if part.code and name in part.source and name in defined_names(part.source):
+            return position
+    return None

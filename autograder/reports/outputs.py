@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..gradebook.class_grades import ClassGrades, class_grades
+from ..gradebook.database import GRADES
 from ..gradebook.locks import locked
 from ..gradebook.records import stamp
 from ..gradebook.rows import Row
@@ -14,7 +15,6 @@ from ..gradebook.store import Gradebook
 from ..gradebook.table import grades_csv
 
 REPORT = "report.html"
-GRADES = "grades.csv"
 
 
 def write_outputs(book: Gradebook) -> ClassGrades:
@@ -38,7 +38,7 @@ def _write_pages(book: Gradebook, now: ClassGrades) -> None:
     rows = {row.page: row for row in now.rows if row.page}
     wanted = {page: stamp(common, _shown(row)) for page, row in rows.items()}
     flags = [(kind.name, c.student, c.text) for kind, some in now.flags.items() for c in some]
-    wanted[REPORT] = stamp(common, wanted, flags)
+    wanted[REPORT] = stamp(common, wanted, flags, [row.person.section for row in now.rows])
     (book.out / "feedback").mkdir(exist_ok=True)
     present = {f"feedback/{name}" for name in os.listdir(book.out / "feedback")}
     present.update(os.listdir(book.out))
@@ -65,7 +65,9 @@ def _write_pages(book: Gradebook, now: ClassGrades) -> None:
 
 def _shown(row: Row) -> object:
     """All that a student's page depends on, besides the assignment."""
-    return row.student, row.name, row.lateness, row.entry and (row.entry.summary, row.entry.marks)
+    shown = row.student, row.name, row.status, row.lateness, [f.kind.name for f in row.flags]
+    entry = row.entry
+    return shown, entry and (entry.summary, entry.marks, entry.outdated, len(entry.attempts))
 
 
 @cache

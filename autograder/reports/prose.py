@@ -1,46 +1,32 @@
-"""Anyone's Markdown and maths as HTML that runs and fetches nothing. Imports nothing of ours."""
+"""Anyone's text as HTML that runs and fetches nothing, and loses no sign. Imports `maths`."""
 
 import re
 from functools import lru_cache
 from html import escape
-from typing import Any
-from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from markdown_it.token import Token
+
+from .maths import PIECES, formula_html
 
 # Past these sizes, text is shown as typed: the parsers are worse than linear on odd input.
 _LONGEST_TEXT = 10_000
-_LONGEST_FORMULA = 1_000
 _MOST_TABLE_CELLS = 2_000  # a short row is padded to the width of the heading
-# Macros and repeated columns can expand without bound; a phantom would hide text from the marker.
-_UNRENDERED = re.compile(
-    r"\\(\w*command|\w*def|let|\w*environment|Declare|\w*phantom)|\*\s*\{?\d\d"
-)
 _MATH_TAGS = "math mi mn mo mrow ms mspace mtext msub msup msubsup mfrac msqrt mroot mover munder"
 _MATH_TAGS += " munderover mtable mtr mtd mstyle mpadded menclose"
 _MATH_ATTRIBUTES = "display displaystyle mathvariant stretchy fence form accent linethickness"
-
-
-def _formula(latex: str, options: dict[str, Any]) -> str:
-    as_typed = f"<code>{escape(latex)}</code>"
-    if len(latex) > _LONGEST_FORMULA or _UNRENDERED.search(latex):
-        return as_typed
-    try:
-        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # its errors share no narrower base
-        return as_typed
-    # The converter keeps symbols as numeric entities, which must not be escaped a second time.
-    return tostring(tree, encoding="unicode").replace("&amp;#x", "&#x")
-
+_MATH_ATTRIBUTES += " columnalign"
+# Markdown would take these for emphasis: the stars of 3*3*3 and (a)**2, and __init__.
+_SIGNS = r"(?<=[^\s*])\*+(?=[\w(\[])(?<![(\[\"'“]\*)(?<![(\[\"'“]\*\*)|(?<!\w)_+\w+?__(?!\w)"
+_KEPT_FROM_MARKDOWN = re.compile(rf"{PIECES.pattern}|\\\*|(?P<signs>{_SIGNS})", re.DOTALL)
+_OPEN, _CLOSE = "\ue000", "\ue001"  # of private use, so Markdown passes them through as letters
+_STAND_IN = re.compile(rf"{_OPEN}(\d+){_CLOSE}")
 
 _markdown = (
     MarkdownIt("commonmark", {"html": False})
     .enable(["table", "strikethrough"])
-    .disable(["link", "image", "autolink", "reference"])
-    .use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_formula)
+    .disable(["link", "image", "autolink", "reference", "entity"])
 )
 _cleaner = nh3.Cleaner(
     tags=(nh3.ALLOWED_TAGS - {"a", "img", "area"}) | set(_MATH_TAGS.split()),
@@ -48,10 +34,50 @@ _cleaner = nh3.Cleaner(
 )
 
 
-@lru_cache(maxsize=64)  # staff give the same comment to many students
+@lru_cache(maxsize=256)  # staff give the same comment to many students
+def comment_html(text: str) -> str:
+    """As typed, line for line. Only formulas and backticks are set apart."""
+    if len(text) > _LONGEST_TEXT:
+        return escape(text)
+    parts, position = [], 0
+    for piece in PIECES.finditer(text):
+        if ticks := piece["ticks"]:
+            code = piece[0][len(ticks) : -len(ticks)].strip("\n")
+            html = f"<code>{escape(code)}</code>"
+        else:
+            html = formula_html(piece) or escape("$" if piece[0] == r"\$" else piece[0])
+        parts += [escape(text[position : piece.start()]), html]
+        position = piece.end()
+    return _cleaner.clean("".join([*parts, escape(text[position:])]))
+
+
+@lru_cache(maxsize=64)
 def prose_html(text: str) -> str:
+    """Markdown. As in Jupyter, the formulas are taken out first and put back afterwards."""
     lines = text[:_LONGEST_TEXT].splitlines()
     cells = len(lines) * max((line.count("|") for line in lines), default=0)
-    if len(text) > _LONGEST_TEXT or cells > _MOST_TABLE_CELLS:
+    if len(text) > _LONGEST_TEXT or cells > _MOST_TABLE_CELLS or _OPEN in text:
         return f'<pre class="typed">{escape(text)}</pre>'
-    return _cleaner.clean(_markdown.render(text))
+    taken: list[re.Match[str]] = []
+
+    def take(piece: re.Match[str]) -> str:
+        if piece["code"] or piece["escaped"] or piece[0] == r"\*":
+            return piece[0]
+        taken.append(piece)
+        return f"{_OPEN}{len(taken) - 1}{_CLOSE}"
+
+    def restore_code(tokens: list[Token]) -> None:
+        for token in tokens:
+            if token.type in ("code_block", "fence", "code_inline"):
+                token.content = _STAND_IN.sub(lambda m: taken[int(m[1])][0], token.content)
+            token.info = ""
+            restore_code(token.children or [])
+
+    def put_back(stand_in: re.Match[str]) -> str:
+        piece = taken[int(stand_in[1])]
+        return formula_html(piece) or escape(piece[0])
+
+    tokens = _markdown.parse(_KEPT_FROM_MARKDOWN.sub(take, text))
+    restore_code(tokens)
+    html = _markdown.renderer.render(tokens, _markdown.options, {})
+    return _cleaner.clean(_STAND_IN.sub(put_back, html))

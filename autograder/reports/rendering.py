@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
-from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -12,6 +11,7 @@ from markupsafe import Markup
 from ..gradebook.flags import flagged
 from ..gradebook.records import Item
 from . import markup
+from .rounding import short
 
 _HERE = Path(__file__).parent
 
@@ -22,19 +22,25 @@ def style(*sheets: str) -> str:
 
 
 def _prose(text: str) -> Markup:
-    from .prose import prose_html  # slow to import, and not needed until something is marked
+    from .prose import prose_html  # slow to import
 
     return Markup(prose_html(text))
 
 
+def _comment(text: str) -> Markup:
+    from .prose import comment_html
+
+    return Markup(comment_html(text))
+
+
 @lru_cache(maxsize=4096)
 def _points(value: float | None) -> Markup:
-    return Markup("–" if value is None else f"{value:.2f}".rstrip("0").rstrip("."))
+    return Markup("–" if value is None else short(value))
 
 
 @lru_cache(maxsize=2**14)
-def _link(text: str, path: str | None) -> str:
-    return f'<a href="{quote(path)}">{escape(text)}</a>' if path else escape(text)
+def _link(text: str, address: str | None) -> str:
+    return f'<a href="{escape(address)}">{escape(text)}</a>' if address else escape(text)
 
 
 def _linked(students: Iterable[str], links: Mapping[str, str], labels: Mapping[str, str]) -> Markup:
@@ -52,10 +58,12 @@ _environment = Environment(
 _environment.filters.update(
     points=_points,
     prose=_prose,
+    comment=_comment,
+    with_code=lambda text: Markup(markup.with_code(text)),
     linked=_linked,
     flagged=flagged,
     # Most of a class has the very same result on a question: every check passed.
-    checks=lru_cache(maxsize=64)(lambda question: Markup(markup.question_html(question))),
+    checks=lru_cache(maxsize=64)(lambda q, score: Markup(markup.question_html(q, score))),
     problems=lambda problems: Markup(markup.problems_html(problems)),
 )
 _environment.globals.update(Item=Item, style=cache(lambda *sheets: Markup(style(*sheets))))

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from statistics import fmean, median
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from ..course.model import Question
 from ..gradebook.class_grades import ClassGrades
-from ..gradebook.rows import Row, full_marks
-from ..results import Status
+from ..gradebook.records import Setup
+from ..gradebook.rows import Row, counted, full_marks
 from .rendering import render
 
 _BINS = 20
@@ -30,9 +31,8 @@ def report_page(now: ClassGrades) -> str:
 
 def figures(now: ClassGrades) -> dict[str, object]:
     setup = now.setup
-    graded = [row for row in now.rows if row.status is Status.GRADED]
-    totals = [row.total for row in graded if row.total is not None]
-    maximum, so_far = full_marks(setup), {row.maximum for row in graded}
+    graded = [row for row in now.rows if row.scores]
+    measure, maximum, totals = _measured(setup, graded)
     bins = Counter(min(int(total * _BINS / (maximum or 1) + 1e-9), _BINS - 1) for total in totals)
     mistakes: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     protections: Counter[tuple[str, ...]] = Counter()
@@ -44,12 +44,14 @@ def figures(now: ClassGrades) -> dict[str, object]:
     return {
         "setup": setup,
         "rows": now.rows,
-        "links": {row.student: row.page for row in now.rows},
+        "links": {row.student: quote(row.page) for row in now.rows},
         "labels": {row.student: f"{row.name} ({row.student})" for row in now.rows if row.name},
         "flags": now.flags,
+        "holds": now.holds,
         "graded": len(graded),
         "maximum": maximum,
-        "out_of": so_far.pop() if len(so_far) == 1 else maximum,
+        "measure": measure,
+        "measured": len(totals),
         "mean": fmean(totals) if totals else None,
         "median": median(totals) if totals else None,
         "unmarked": sum(len(row.unmarked) for row in graded),
@@ -59,6 +61,21 @@ def figures(now: ClassGrades) -> dict[str, object]:
         "mistakes": sorted(mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
         "protections": protections.most_common(),
     }
+
+
+def _measured(setup: Setup, rows: list[Row]) -> tuple[tuple[str, str], float, list[float]]:
+    """What the tiles and the histogram show, what it is out of, and each value that is known.
+
+    While marking goes on, totals are out of different maxima, and cannot be compared.
+    """
+    known = [row for row in rows if row.total is not None]
+    maximum = full_marks(setup)
+    if all(row.maximum == maximum and not row.unmarked for row in known):
+        return ("total", "before late penalties"), maximum, [row.total or 0 for row in known]
+    automatic = [question for question in counted(setup) if not question.written]
+    sums = [sum(row.scores[q.id] or 0 for q in automatic) for row in known]
+    measure = "points for code", "without the written answers, until all are marked"
+    return measure, sum(q.points for q in automatic), sums
 
 
 def _spread(question: Question, rows: list[Row]) -> _Spread:

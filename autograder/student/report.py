@@ -7,7 +7,7 @@ from html import escape
 from ..checks.blame import check_publicly
 from ..checks.exercise import Exercise
 from ..course.model import Question
-from ..course.written import find_answers
+from ..course.written import find_answers, openings
 from ..reports.markup import STYLE, problems_html, question_html
 from ..reports.text import HIDDEN_REMAIN, problems_text, public_summary, question_text, untouched
 from ..results import Problem, QuestionResult
@@ -45,7 +45,7 @@ class Report:
             mark, colour = _mark(question)
             name = f'<b style="color:{colour}">{mark} {question.id}</b>'
             heading = f"<summary>{name} &nbsp;{public_summary(question)}</summary>"
-            body = question_html(question, scores=False)
+            body = question_html(question)
             parts.append(f"<details{' open' * (question is first)}>{heading}{body}</details>")
         parts += [f"<div>{escape(line)}</div>" for line in self._closing()]
         # Jupyter would otherwise typeset whatever stands between two dollar signs.
@@ -73,7 +73,7 @@ def check_fresh(
     template: Sequence[Cell],
 ) -> Report:
     """The public checks on a new run of `work`, which `sandbox` holds."""
-    answers = find_answers(work.cells, [q.id for q in questions if q.written], template)
+    answers = find_answers(work.cells, [q.id for q in questions if q.written], openings(template))
     remarks = [
         f"The marker above your written answer to {name} is gone; staff will have to search for it."
         if text is None

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.course.written import answer_cell, find_answers
+from autograder.course.written import answer_cell, find_answers, openings
 from autograder.work import Cell
 
 IDS = ["why_a", "why_b"]
@@ -13,7 +13,7 @@ def md(text):
 
 
 def test_the_template_has_blank_answers():
-    assert find_answers(TEMPLATE, IDS, TEMPLATE) == {"why_a": "", "why_b": ""}
+    assert find_answers(TEMPLATE, IDS, openings(TEMPLATE)) == {"why_a": "", "why_b": ""}
 
 
 @pytest.mark.parametrize(
@@ -29,9 +29,9 @@ def test_the_template_has_blank_answers():
     ids=["in place", "next cell", "same line", "restyled", "merged cells", "copied cell"],
 )
 def test_an_answer_is_found_however_its_cells_were_edited(cells):
-    assert find_answers(cells, IDS, TEMPLATE) == {"why_a": "Because.", "why_b": None}
+    assert find_answers(cells, IDS, openings(TEMPLATE)) == {"why_a": "Because.", "why_b": None}
 
 
 def test_an_answer_keeps_its_own_headings_and_code():
     cells = [answer_cell("why_b", "## Mine\nSee:"), Cell("code", "x = 1"), TEMPLATE[-1]]
-    assert find_answers(cells, IDS, TEMPLATE)["why_b"] == "## Mine\nSee:\n\n    x = 1"
+    assert find_answers(cells, IDS, openings(TEMPLATE))["why_b"] == "## Mine\nSee:\n\n    x = 1"

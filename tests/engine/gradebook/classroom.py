@@ -1,22 +1,29 @@
 """A tiny course and a synthetic class, for tests of the gradebook and its pages."""
 
+import csv
 import json
 import re
 import subprocess
+import zipfile
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from autograder.course.assignment import load_assignment
+from autograder.course.written import answer_cell
+from autograder.gradebook.adoption import adopt
+from autograder.gradebook.arrivals import register
 from autograder.gradebook.marking import current, record
 from autograder.gradebook.records import Item
 from autograder.gradebook.store import Gradebook
+from autograder.gradebook.worksheet import date_attempts, keep_roster
 from autograder.intake.roster import read_roster
 from autograder.intake.submission import Submission
 from autograder.reports.outputs import write_outputs
 from autograder.results import CheckResult, Detail, Outcome, QuestionResult, Result, Status
 from autograder.work import Cell, Work
 from tests.engine.doors import BIN, autograder, grades
+from tests.engine.intake.samples import zipped
 
 MASTER = """\
 # %% [markdown]
@@ -69,6 +76,30 @@ Student,ID,SIS Login ID,Section,Sums (77)
 """
 
 
+MOODLE_HEADINGS = (
+    "Identifier,Full name,Email address,Status,{}Grade,Maximum grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade),Feedback comments\n"
+)
+
+
+def script(code=RIGHT, why="The signs cancel."):
+    return f"# %%\n{code}\n# %% [markdown]\n# **Your answer to `why`:**\n#\n# {why}\n"
+
+
+def worksheet(*rows):
+    """Each row is a dict of `number` and whatever differs from the usual."""
+    teams = any("team" in row for row in rows)
+    text = MOODLE_HEADINGS.format("Group," if teams else "")
+    for row in rows:
+        number, time = row["number"], row.get("time", "Monday, 2 March 2026, 9:00 AM")
+        cells = [f"Participant {number}", row.get("name", f"Student {number:02}")]
+        cells += [f"s{number}@example.invalid", row.get("status", "Submitted for grading -  - ")]
+        cells += [row["team"]] if teams else []
+        cells += [row.get("grade", ""), "10.00", "Yes", time, row.get("graded", "-"), "A comment"]
+        text += ",".join(f'"{cell}"' for cell in cells) + "\n"
+    return text
+
+
 def result(double=4, square=3, why="The signs cancel.", hint=None, **fields):
     def question(name, points, earned, hidden):
         passed = earned == points
@@ -105,8 +136,19 @@ class Classroom:
         self.write("course/otter_config.json", json.dumps(config))
 
     def hand_in(self, student, code=RIGHT, why="The signs cancel."):
-        text = f"# %%\n{code}\n# %% [markdown]\n# **Your answer to `why`:**\n#\n# {why}\n"
-        return self.write(f"inbox/{student}.py", text)
+        return self.write(f"inbox/{student}.py", script(code, why))
+
+    def download(self, name, files, day=None):
+        """A zip whose entries bear the `day` of March 2026 on which it was made, or no date."""
+        date = (2026, 3, day, 12, 0, 0) if day else (1980, 1, 1, 0, 0, 0)
+        entries = {zipfile.ZipInfo(path, date): text for path, text in files.items()}
+        (self.folder / name).write_bytes(zipped(entries))
+        return name
+
+    def edit(self, path, old, new):
+        text = (self.course / path).read_text("utf-8")
+        assert old in text
+        self.write(f"course/{path}", text.replace(old, new))
 
     def run(self, *arguments):
         return autograder(*arguments, cwd=self.folder, status=None)
@@ -117,28 +159,31 @@ class Classroom:
     @contextmanager
     def book(self):
         with Gradebook(self.out, create=True) as book:
-            book.adopt(load_assignment(self.course, None))
+            adopt(book, load_assignment(self.course, None))
             yield book
 
     def store(self, results, *, digest="1", cells=None, **identity):
         """Put made-up results in the gradebook, by student, as `grade` would."""
-        work = Work("sums.ipynb", cells or (Cell("code", RIGHT),))
         with self.book() as book:
-            given = [Submission(student, digest, **identity) for student in results]
-            book.register(given, trust=False)
-            for submission in given:
-                book.save(book.setup, submission, work, results[submission.student], False)
+            for given in register(book, [Submission(s, digest, **identity) for s in results]):
+                made = results[given.student]
+                answers = [
+                    answer_cell(*pair) for pair in made.answers.items() if pair[1] is not None
+                ]
+                work = Work("sums.ipynb", cells or (Cell("code", RIGHT), *answers))
+                book.save(book.setup, given.attempt, work, made, False)
             write_outputs(book)
 
     def enrol(self, text):
         with self.book() as book:
-            book.keep_roster(read_roster(self.write("roster.csv", text)))
+            keep_roster(book, read_roster(self.write("roster.csv", text)))
+            date_attempts(book)
 
     def mark(self, student, item, who="marker 1", **fields):
         with self.book() as book:
-            entry = next(e for e in book.entries() if e.submission.student == student)
+            entry = next(e for e in book.entries() if e.student == student)
             target = next((q for q in book.setup.questions if q.id == item), None) or Item(item)
-            record(book, [replace(current(entry, target), **fields)], who)
+            record(book, [replace(current(entry, target), **{"changed": False} | fields)], who)
             write_outputs(book)
 
     def rows(self):
@@ -153,12 +198,28 @@ class Classroom:
     def page(self, student):
         return (self.out / self.rows()[student]["feedback"]).read_text("utf-8")
 
+    def report(self):
+        return (self.out / "report.html").read_text("utf-8")
+
+    def export(self, lms, roster, *options):
+        path = self.write("export-roster.csv", roster)
+        return self.run("export", "out", "--to", lms, "--roster", path, "-o", "up.csv", *options)
+
+    def uploaded(self):
+        """The grades in the upload, by the LMS's id."""
+        with (self.folder / "up.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        if "Identifier" in rows[0]:
+            return {row["Identifier"].split()[1]: row["Grade"] for row in rows}
+        return {row["ID"]: row["Sums (77)"] for row in rows}
+
     @contextmanager
     def reviewing(self, *arguments):
-        """Yield the address of a real `autograder review`, and its process."""
+        """Yield the address of a real `autograder review` for each marker, and its process."""
         command = [BIN / "autograder", "review", self.out, *arguments]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
-                yield re.search(r"http://\S+", server.stdout.readline())[0], server
+                lines = [server.stdout.readline() for _ in range(arguments.count("--marker") or 1)]
+                yield *(re.search(r"https?://\S+", line)[0] for line in lines), server
             finally:
                 server.kill()

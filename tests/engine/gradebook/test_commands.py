@@ -1,7 +1,7 @@
 """`grade` and `export`, run as a user runs them, with the real grader."""
 
-import csv
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +13,7 @@ import pytest
 from autograder.errors import UserError
 from autograder.gradebook.store import Gradebook
 from autograder.intake.submission import Member
+from autograder.reports.site.app import create_app
 from autograder.results import Result, Status
 from tests.engine.doors import BIN
 from tests.engine.gradebook.classroom import CANVAS_ROSTER, HALF_RIGHT, RIGHT, result
@@ -47,7 +48,7 @@ def start(room):
 
 def current(room):
     with suppress(UserError), Gradebook(room.out) as book:
-        return sum(not entry.stale for entry in book.entries())
+        return sum(bool(entry.summary) for entry in book.entries())
     return 0
 
 
@@ -87,7 +88,7 @@ def test_a_late_arrival_under_a_changed_course_leaves_the_rest_out_of_date(room)
     room.store({"a": result()})
     room.configure(seed=3)
     run = room.grade(room.hand_in("b"))
-    assert (run.returncode, totals(room)) == (1, {"a": "", "b": "7"})
+    assert (run.returncode, totals(room)) == (1, {"a": "7", "b": "7"})
     assert "Out of date: 1 (a)" in run.stdout
 
 
@@ -140,15 +141,7 @@ def test_two_runs_at_once_grade_each_student_once(room):
 
 
 def export(room, *options):
-    room.write("canvas.csv", CANVAS_ROSTER)
-    return room.run(
-        "export", "out", "--to", "canvas", "--roster", "canvas.csv", "-o", "up.csv", *options
-    )
-
-
-def uploaded(room):
-    with (room.folder / "up.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["ID"]: row["Sums (77)"] for row in csv.DictReader(file) if row["ID"]}
+    return room.export("canvas", CANVAS_ROSTER, *options)
 
 
 def test_from_a_canvas_download_to_its_upload(room):
@@ -160,11 +153,11 @@ def test_from_a_canvas_download_to_its_upload(room):
     assert (refused.returncode, "--allow-unmarked" in refused.stderr) == (2, True)
     assert not (room.folder / "up.csv").exists()
     assert export(room, "--allow-unmarked").returncode == 0
-    assert uploaded(room) == {"101": "7", "102": "2", "103": "EX"}
+    assert room.uploaded() == {"101": "7", "102": "2", "103": "EX"}
     room.mark("101", "why", points=3)
     room.mark("102", "why", points=1)
     assert export(room).returncode == 0
-    assert uploaded(room) == {"101": "10", "102": "2.5", "103": "EX"}
+    assert room.uploaded() == {"101": "10", "102": "2.5", "103": "EX"}
 
 
 @pytest.mark.parametrize(
@@ -180,21 +173,21 @@ def test_export_waits_for_staff_to_decide(room, made, said, item):
     assert (refused.returncode, said in refused.stderr) == (2, True)
     room.mark("101", item, points=2, reason="read by eye")
     assert export(room, "--allow-unmarked").returncode == 0
-    assert uploaded(room)["101"] == {"@final": "2", "square": "6"}[item]
+    assert room.uploaded()["101"] == {"@final": "2", "square": "6"}[item]
 
 
 def test_export_reads_the_course_again(room):
     room.store({"101": result()}, lms="canvas", late=True)
     room.configure(seed=9)
     assert "Out of date" in export(room, "--allow-unmarked").stderr
-    assert totals(room) == {"101": ""}
+    assert room.rows()["101"]["status"] == "out_of_date"
     room.configure({"late_percent": 10, "extensions": {"110": "waived"}})
     assert "Extension for nobody: 1 (110)" in export(room, "--allow-unmarked").stderr
     room.configure({"late_percent": 10})
     room.course.rename(room.folder / "moved")
     assert "--course" in export(room, "--allow-unmarked").stderr
     assert export(room, "--allow-unmarked", "--course", "moved").returncode == 0
-    assert uploaded(room)["101"] == "6.3"
+    assert room.uploaded()["101"] == "6.3"
 
 
 def test_export_waits_for_a_mark_whose_answer_changed(room):
@@ -208,7 +201,7 @@ def test_export_gives_each_member_their_own_final_grade(room):
     room.configure({"late_percent": 50, "extensions": {"102": "waived"}})
     room.store({"team": result()}, members=(Member("101"), Member("102")), late=True)
     assert export(room, "--allow-unmarked").returncode == 0
-    assert uploaded(room) == {"101": "3.5", "102": "7", "103": "EX"}
+    assert room.uploaded() == {"101": "3.5", "102": "7", "103": "EX"}
 
 
 def test_export_does_not_guess_an_owner(room):
@@ -216,7 +209,7 @@ def test_export_does_not_guess_an_owner(room):
     assert "stranger" in export(room, "--allow-unmarked").stderr
     room.mark("stranger", "@owner", text="102", reason="sent by mail")
     assert export(room, "--allow-unmarked").returncode == 0
-    assert uploaded(room)["102"] == "7"
+    assert room.uploaded()["102"] == "7"
 
 
 def test_moodles_worksheet_gives_the_times_and_the_outputs_agree_with_the_upload(room):
@@ -233,3 +226,23 @@ def test_moodles_worksheet_gives_the_times_and_the_outputs_agree_with_the_upload
     assert run.returncode == 0, run.stderr
     assert "Submitted,9," in (room.folder / "up.csv").read_text()
     assert room.rows()["31"]["final"] == "9"
+
+
+@pytest.mark.parametrize(
+    ("student", "late", "held"),
+    [
+        ("101", False, []),
+        ("101", True, ["Extension for nobody"]),
+        ("999", False, ["Not matched to one student"]),
+    ],
+)
+def test_the_report_the_overview_and_the_export_agree(room, student, late, held):
+    room.configure({"late_percent": 10, "extensions": {"typo": "waived"}})
+    room.store({student: result()}, lms="canvas", late=late)
+    room.mark(student, "why", points=3)
+    done = export(room)
+    assert done.returncode == (2 if held else 0)
+    assert all(title in done.stderr for title in held)
+    overview = create_app(room.out, {"token": "marker 1"}).test_client().get("/token/").text
+    for page in (room.report(), overview):
+        assert re.findall(r"<span>([^<]*) <i>holds up the export", page) == held

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from autograder.errors import UserError
-from autograder.gradebook.marking import Conflict
+from autograder.gradebook.arrivals import register
 from autograder.intake.submission import Member, Submission
 from autograder.results import Result, Status
 from tests.engine.gradebook.classroom import CANVAS_ROSTER, MASTER, result
@@ -49,7 +49,7 @@ def test_a_blank_answer_is_still_unmarked(room):
 
 def test_an_unreached_question_waits_for_staff(room):
     room.store({"a": result(square=None)})
-    assert cells(room.rows()["a"], "square total final") == ["", "4", ""]
+    assert cells(room.rows()["a"], "square total final") == ["", "", ""]
     assert "not reached" in room.rows()["a"]["attention"]
     with pytest.raises(UserError, match="reason"):
         room.mark("a", "square", points=2)
@@ -155,7 +155,7 @@ def test_marks_survive_and_are_flagged_only_if_what_they_rest_on_changed(room):
     }
     assert "Good." in room.page("same")
     room.mark("reworded", "why")
-    assert cells(room.rows()["reworded"], "why attention") == ["2", "Choices made on the way in"]
+    assert cells(room.rows()["reworded"], "why attention") == ["2", "Several attempts"]
 
 
 def test_a_mark_is_flagged_when_its_rubric_changes(room):
@@ -166,31 +166,24 @@ def test_a_mark_is_flagged_when_its_rubric_changes(room):
     assert "Changed" in room.rows()["a"]["attention"]
 
 
-def test_a_stale_grade_shows_nowhere_and_comes_back_with_the_course(room):
+def test_an_outdated_grade_stays_in_view_and_comes_back_with_the_course(room):
     room.store({"a": result()})
     room.configure(seed=5)
     row = room.refresh()["a"]
-    assert cells(row, "status double total final feedback") == ["grader_error", "", "", "", ""]
-    assert "has changed" in row["cause"]
-    assert not list((room.out / "feedback").iterdir())
-    with pytest.raises(Conflict, match="out of date"):
-        room.mark("a", "why", points=1)
+    assert cells(row, "status double total attention")[:3] == ["out_of_date", "4", "7"]
+    assert row["cause"] == "double, square changed after it was graded"
+    assert "graded again" in room.page("a")
+    room.mark("a", "why", points=1)
     room.configure()
-    assert room.refresh()["a"]["total"] == "7"
-    assert "7" in room.page("a")
+    assert cells(room.refresh()["a"], "status total") == ["graded", "8"]
+    assert "graded again" not in room.page("a")
 
 
 def test_new_files_make_the_old_grade_stale_at_once(room):
     room.store({"a": result(), "b": result()})
     with room.book() as book:
-        book.register([Submission("a", "2")], trust=False)
+        register(book, [Submission("a", "2")])
     assert {key: row["total"] for key, row in room.refresh().items()} == {"a": "", "b": "7"}
-
-
-def test_going_back_to_an_earlier_attempt_is_flagged(room):
-    room.store({"a": result()}, submitted_at=LATE)
-    room.store({"a": result()}, digest="0", submitted_at=datetime(2027, 3, 1))
-    assert "LATER attempt" in (room.out / "report.html").read_text()
 
 
 @pytest.mark.parametrize("points", [-1, 3.5, float("nan"), float("inf")])
@@ -229,3 +222,14 @@ def test_marks_wait_unflagged_while_a_replacement_is_unreadable(room):
     assert "Changed" not in room.rows()["a"]["attention"]
     room.store({"a": result()}, digest="3")
     assert room.rows()["a"]["why"] == "2"
+
+
+def test_a_submission_can_be_given_only_to_someone_in_the_roster(room):
+    room.store({"homework": result()})
+    with pytest.raises(UserError, match="no roster"):
+        room.mark("homework", "@owner", text="s1", reason="the name is inside")
+    room.enrol('name\n"One, Student"\n"Two, Student"\n')
+    with pytest.raises(UserError, match="s1 is not in the roster"):
+        room.mark("homework", "@owner", text="s1", reason="the name is inside")
+    room.mark("homework", "@owner", text="One, Student\nTwo, Student", reason="a pair")
+    assert [row["total"] for row in room.rows().values()] == ["7", "7"]

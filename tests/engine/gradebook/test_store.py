@@ -7,7 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.gradebook.store import FILE, FORMAT, Gradebook
+from autograder.gradebook.arrivals import needs_grading, register
+from autograder.gradebook.database import FILE
+from autograder.gradebook.schema import FORMAT
+from autograder.gradebook.store import Gradebook
 from autograder.intake.submission import Submission
 from autograder.reports.outputs import write_outputs
 from autograder.results import Detail, Picture, Result, Status
@@ -16,9 +19,9 @@ from tests.engine.gradebook.classroom import result
 
 def needed(room, digest="1", trust=False, **identity):
     with room.book() as book:
-        return [
-            s.student for s in book.register([Submission("a", digest, **identity)], trust=trust)
-        ]
+        (given,) = register(book, [Submission("a", digest, **identity)])
+        (attempt,) = [each for each in book.entries()[0].attempts if each.id == given.attempt]
+        return ["a"] if needs_grading(book.setup, attempt, trust=trust) else []
 
 
 def test_only_what_changed_needs_grading(room):
@@ -42,7 +45,7 @@ def test_a_sandboxed_run_does_not_reuse_a_trusted_result(room):
     room.store({"a": result()})
     assert needed(room, trust=True) == []
     with room.book() as book:
-        book.save(book.setup, Submission("a", "1"), None, result(protections=()), True)
+        book.save(book.setup, 1, None, result(protections=()), True)
     assert needed(room, trust=True) == []
     assert needed(room) == ["a"]
     assert "without a sandbox" in room.refresh()["a"]["attention"]

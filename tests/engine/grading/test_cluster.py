@@ -3,14 +3,17 @@
 import json
 import os
 import subprocess
+import threading
 import time
 from contextlib import ExitStack
+from functools import partial
 
 import distributed
 import pytest
 
 from benchmarks.cohort import write_cohort
 from tests.engine.doors import BIN, ROOT, autograder, grades
+from tests.engine.gradebook.classroom import Classroom
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -24,7 +27,8 @@ def wait_for(condition, seconds=120):
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def scheduler(tmp_path):
+    """Its address, and a way to start a worker for it."""
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -38,13 +42,31 @@ def cluster(tmp_path):
         file = tmp_path / "scheduler.json"
         start("scheduler", *LOCAL, "--port", "0", "--scheduler-file", file)
         address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
-        workers = [
-            start("worker", address, *LOCAL, "--no-nanny", "--nthreads", "1", "--name", name)
-            for name in "ab"
-        ]
-        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        options = *LOCAL, "--no-nanny", "--nthreads", "1", "--name"
+        yield address, partial(start, "worker", address, *options)
+
+
+@pytest.fixture
+def cluster(scheduler):
+    address, start_worker = scheduler
+    workers = [start_worker(name) for name in "ab"]
+    with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
         yield address, client, workers
+
+
+def test_it_says_that_it_waits_for_a_worker(scheduler, tmp_path):
+    (address, start_worker), room = scheduler, Classroom(tmp_path)
+    command = [BIN / "autograder", "grade", room.hand_in("a"), "-o", room.out]
+    command += ["--course", room.course, "--scheduler", address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        deadline = threading.Timer(120, run.kill)
+        deadline.start()
+        assert any("Waiting for one" in line for line in run.stderr)
+        start_worker("late")
+        assert run.wait() == 0
+        deadline.cancel()
+    assert room.rows()["a"]["total"] == "7"
 
 
 def test_grades_equal_the_local_ones_though_a_worker_is_killed(cnn, cluster, tmp_path):

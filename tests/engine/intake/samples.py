@@ -5,8 +5,11 @@ import json
 import zipfile
 
 from autograder.errors import Unreadable
+from autograder.gradebook.attempts import counting
+from autograder.gradebook.records import Attempt
 from autograder.intake.discover import discover
 from autograder.intake.expected import Expected
+from autograder.intake.filing import file_attempts
 from autograder.intake.load import load
 from autograder.limits import Limits
 from autograder.work import Cell
@@ -53,12 +56,15 @@ def write(folder, files):
 def intake(*paths, limits=Limits(), **options):  # noqa: B008 (frozen)
     """Each student's Work, or the cause for which there is none."""
     found = {}
-    for submission in discover(paths, limits, **{"assignment": "lab", **options}):
-        assert submission.student not in found
+    given = discover(paths, limits, **{"assignment": "lab", **options})
+    for student, own in file_attempts(given, {}, "lab").items():
+        attempts = [
+            Attempt(n, each, 1, 0, None, None, "", False, "", False) for n, each in enumerate(own)
+        ]
         try:
-            found[submission.student] = load(submission, EXPECTED, limits)
+            found[student] = load(counting(attempts)[0].submission, EXPECTED, limits)
         except Unreadable as error:
-            found[submission.student] = str(error)
+            found[student] = str(error)
     return found
 
 

@@ -63,7 +63,10 @@ def export(tmp_path, out):
                 "#001,#st_01,01,Student,93.25,#",
             ],
         ),
-        ("moodle", roster("moodle", [1], cells={1: "93.25"}).decode().splitlines()),
+        (
+            "moodle",
+            as_csv(r[:-1] for r in roster_rows("moodle", [1], {1: "93.25"})).decode().splitlines(),
+        ),
     ],
 )
 def test_only_identities_and_the_one_column(export, out, lms, lines):
@@ -186,7 +189,7 @@ def test_a_locked_moodle_grade_is_named(export, out):
 
 def test_text_stays_text_and_moodle_comments_are_never_altered(export, out):
     rows = roster_rows("moodle", [1, 2])
-    rows[2][1], rows[2][-1] = "=1+1", "- well done"
+    rows[2][1], rows[1][-1] = "=1+1", "See my notes, which were a link"
     export("moodle", as_csv(rows), {1: 5})
     assert ",'=1+1," in out.read_text()
     assert out.read_text().splitlines()[0].endswith("Last modified (grade)")

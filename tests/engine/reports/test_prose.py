@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.reports.prose import prose_html
+from autograder.reports.prose import comment_html, prose_html
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -19,10 +19,10 @@ HOSTILE = [
 
 
 class Parsed(HTMLParser):
-    def __init__(self, source):
+    def __init__(self, source, render=prose_html):
         super().__init__()
         self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(prose_html(source))
+        self.feed(render(source))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
@@ -40,8 +40,9 @@ def test_markdown_and_maths():
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.sampled_from([*HOSTILE, *"$`{}\\<>\n", "\n\n"]), max_size=6).map("".join))
-def test_nothing_runs_loads_or_restyles(source):
-    page = Parsed(source)
+@pytest.mark.parametrize("render", [prose_html, comment_html])
+def test_nothing_runs_loads_or_restyles(render, source):
+    page = Parsed(source, render)
     assert not page.tags & {"script", "img", "a", "b", "style"}
     assert not page.attributes & {"href", "src", "style", "class", "id", "onerror", "onclick"}
 
@@ -75,3 +76,52 @@ def test_a_formula_that_cannot_be_set_is_shown_as_typed(formula):
 def test_a_huge_answer_is_shown_whole_as_typed(source):
     page = Parsed(source)
     assert (page.tags, page.text) == ({"pre"}, source)
+
+
+@pytest.mark.parametrize("render", [prose_html, comment_html])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "3*3*3 weights and (k*k)*C*F more",
+        "2**3 + 2**4, a[0]*b[1]*c and (a)*(b)*(c)",
+        "3 * 3 * 3",
+        "__init__ calls self.__dict__ and d_bias_sum",
+        "$5 per run and $10 a day",
+        "5$ or 10$",
+        "f(*args, **kwargs) and g(*args)",
+        "x < y &amp; y > z",
+    ],
+)
+def test_signs_are_not_taken_for_markup(render, source):
+    page = Parsed(source, render)
+    assert (page.text.strip(), page.tags - {"p"}) == (source, set())
+
+
+def test_a_comment_is_shown_as_typed_but_for_code_and_formulas():
+    typed = "1. *one*\n  # two\n\n- **three** \\n"
+    assert (Parsed(typed, comment_html).text, Parsed(typed, comment_html).tags) == (typed, set())
+    assert comment_html("Use `$x$`") == "Use <code>$x$</code>"
+
+
+@pytest.mark.parametrize("render", [prose_html, comment_html])
+@pytest.mark.parametrize(
+    ("source", "tag", "text"),
+    [
+        (r"$\frac{64 * 27}{30}$", "mfrac", "64*2730"),
+        (r"\(a_1 * b_1 * c\)", "msub", "a1*b1*c"),
+        (r"\[x^2\]", "msup", "x2"),
+        (r"$ x^2 $", "msup", "x2"),
+        ("$$\n\\begin{aligned}\na &= b \\\\\n- c &= d\n\\end{aligned}\n$$", "mtable", "a=b−c=d"),
+        (r"\begin{align} a &= b \\ c &= d \end{align}", "mtable", "a=bc=d"),
+        (r"$\left(x\right)$", "mo", "(x)"),
+    ],
+)
+def test_formulas_as_people_write_them(render, source, tag, text):
+    page = Parsed(source, render)
+    assert (tag in page.tags, page.text.strip()) == (True, text)
+
+
+def test_an_answer_keeps_its_emphasis_and_its_code():
+    page = Parsed("*So* (**truly**), _yes_:\n\n    price = f'${a}$' * 2*3")
+    assert {"em", "strong", "pre"} <= page.tags
+    assert page.text.split("\n")[:2] == ["So (truly), yes:", "price = f'${a}$' * 2*3"]

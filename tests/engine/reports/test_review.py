@@ -1,9 +1,14 @@
 """The marking site's guards and rules, without a browser."""
 
+import time
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
 import psutil
 import pytest
 
-from autograder.reports.review import create_app
+from autograder.gradebook.claims import LEASE_SECONDS
+from autograder.reports.site.app import create_app
 from autograder.results import Result, Status
 from autograder.work import Cell
 from tests.engine.gradebook.classroom import result
@@ -12,7 +17,7 @@ from tests.engine.gradebook.classroom import result
 @pytest.fixture
 def site(room):
     room.store({"s1": result(square=0, output="PRINTED")}, name="Student 01")
-    return create_app(room.out, "token", "marker 1").test_client()
+    return create_app(room.out, {"token": "marker 1", "other": "marker 2"}).test_client()
 
 
 def change(site, **fields):
@@ -110,5 +115,43 @@ def test_pages_stand_when_there_is_no_current_result(room, site):
     room.refresh()
     for path in ("", "class", "student/1"):
         assert "Out of date" in site.get(f"/token/{path}").text
-    assert "SQUARE DETAIL" not in site.get("/token/student/1").text
-    assert site.get("/token/mark/why/1").status_code == 409
+    assert "SQUARE DETAIL" in site.get("/token/student/1").text
+    assert site.get("/token/mark/why/2").status_code == 400
+
+
+def test_a_proxy_is_let_in_by_its_own_name_alone(room, site):
+    public = "https://marking.example.invalid"
+    proxied = create_app(room.out, {"token": "marker 1"}, origin=public).test_client()
+    host = {"Host": public.removeprefix("https://")}
+    for client, headers, status in [
+        (proxied, host | {"Origin": public}, 200),
+        (proxied, {"Origin": public}, 200),
+        (proxied, host | {"Origin": public.replace("https", "http")}, 403),
+        (proxied, {"Host": "other.example.invalid"}, 403),
+        (site, host, 403),
+    ]:
+        assert client.post("/token/preview", json="x", headers=headers).status_code == status
+    assert "https" in room.run("review", "out", "--url", "http://marking.example.invalid").stderr
+
+
+def test_links_outlast_a_restart_until_they_are_renewed(room, site):
+    with room.reviewing("--marker", "marker 1", "--marker", "marker 2") as (one, two, _):
+        assert one != two
+    with room.reviewing("--marker", "marker 2") as (again, _):
+        assert again == two
+        with pytest.raises(HTTPError, match="403"):
+            build_opener(ProxyHandler({})).open(one)
+    with room.reviewing("--marker", "marker 2", "--new-links") as (renewed, _):
+        assert renewed != two
+
+
+def test_an_abandoned_answer_is_handed_out_again(room, site, monkeypatch):
+    def handed(token, tab):
+        reply = site.post(f"/{token}/mark/why/open", json={"tab": tab}).json
+        return reply["answer"] and reply["answer"]["mark"]["number"], reply["busy"]
+
+    assert handed("token", "a") == (1, [])
+    assert handed("other", "b") == (None, ["marker 1"])
+    later = time.time() + LEASE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert handed("other", "b") == (1, [])

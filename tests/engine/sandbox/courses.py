@@ -67,7 +67,7 @@ def code(*sources):
 def results(out):
     """Each student's whole result, as staff see it."""
     with Gradebook(out) as book:
-        return {e.submission.student: book.details(e.number)[0] for e in book.entries()}
+        return {e.student: book.result(e.attempt.id) for e in book.entries()}
 
 
 def feedback(out, row):

@@ -1,0 +1,89 @@
+"""What `grade` and `regrade` share: grade attempts into a gradebook, and say how it went."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import click
+
+from ..course.assignment import Assignment
+from ..gradebook.class_grades import ClassGrades
+from ..gradebook.database import GRADES
+from ..gradebook.flags import Kind, describe
+from ..gradebook.locks import locked
+from ..gradebook.movement import movements
+from ..gradebook.records import Setup
+from ..gradebook.store import Gradebook
+from ..intake.submission import Submission
+from ..reports.outputs import REPORT, write_outputs
+from .options import INTERRUPTED, cores
+
+_UNFINISHED = {Kind.UNGRADED, Kind.DAMAGED, Kind.STALE, Kind.GRADER_ERROR}
+
+
+@contextmanager
+def sole_grader(out: Path, *, create: bool = False) -> Iterator[Gradebook]:
+    def waiting() -> None:
+        click.echo(f"Waiting for another run on {out} to end.", err=True)
+
+    with Gradebook(out, create=create) as book, locked(out / ".grade.lock", waiting):
+        yield book
+
+
+def grade_and_report(
+    book: Gradebook,
+    setup: Setup,
+    assignment: Assignment,
+    needed: Sequence[Submission],
+    *,
+    unchanged: int,
+    before: ClassGrades | None,
+    jobs: int | None,
+    trust: bool,
+    secrets: Sequence[Path],
+    scheduler: str | None,
+) -> int:
+    """Returns the exit status."""
+    done, interrupted = 0, False
+    try:
+        if needed:
+            from ..grading.batch import grade_batch
+
+            if (book.out / GRADES).exists():  # a killed run must leave no old grade looking current
+                write_outputs(book)
+            results = grade_batch(
+                assignment,
+                needed,
+                jobs=jobs or cores(),
+                trust=trust,
+                secrets=[*secrets, book.out],
+                scheduler=scheduler,
+            )
+            # This bar has no thread, which matters since workers are forked.
+            bar = click.progressbar(results, len(needed), "Grading", show_pos=True, file=sys.stderr)
+            with closing(results), bar:
+                for submission, work, result in bar:
+                    book.save(setup, submission.attempt, work, result, trust)
+                    done += 1
+    except KeyboardInterrupt:
+        interrupted = True
+    finally:
+        now = write_outputs(book)
+
+    if interrupted:
+        click.echo("Stopped. What was graded is kept; the same command goes on from there.")
+    for line in movements(before, now) if before else ():
+        click.echo(line)
+    counts = Counter(row.status for row in now.rows)
+    statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+    click.echo(f"{setup.title}: {statuses} ({done} done now, {unchanged} unchanged).")
+    for kind, some in now.flags.items():
+        click.echo(f"  {describe(some)}")
+        if kind in _UNFINISHED:
+            click.echo(f"    {kind.advice}")
+    click.echo(f"Report: {book.out / REPORT}")
+    if interrupted:
+        return INTERRUPTED
+    return 1 if _UNFINISHED & now.flags.keys() else 0

@@ -1,0 +1,1 @@
+"""The marking site that `autograder review` serves."""
