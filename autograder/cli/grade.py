@@ -88,6 +88,7 @@ def grade(
             setup = adopt(book, chosen)
             if people:
                 keep_roster(book, people)
+            book.note_downloads(paths)
             given = register(book, submissions)
             attempts = {a.id: a for entry in book.entries() for a in entry.attempts}
         needed = [s for s in given if needs_grading(setup, attempts[s.attempt], trust=trust)]

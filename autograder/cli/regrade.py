@@ -60,7 +60,7 @@ def regrade(
             before=before,
             jobs=jobs,
             trust=trust,
-            secrets=[],
+            secrets=book.downloads,
             scheduler=scheduler,
         )
     sys.exit(status)

@@ -70,3 +70,4 @@ def review(
             click.echo(f"Have your proxy pass {origin} on to {local}.")
         click.echo("Every change is saved as you make it. Ctrl-C stops the server.")
         serve(app, listener)
+    raise KeyboardInterrupt  # which is what ended the server

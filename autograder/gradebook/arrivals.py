@@ -25,7 +25,7 @@ def register(book: Gradebook, submissions: Sequence[Submission]) -> list[Submiss
         filed = file_attempts(submissions, known, book.setup.name, book.roster)
         for student, own in filed.items():
             entry, added = entries.get(student), list[Submission]()
-            for new in own:
+            for new in sorted(own, key=lambda each: bool(each.late)):
                 if any(is_same_attempt(new, other) for other in added):  # downloads may overlap
                     continue
                 added.append(new)
@@ -75,6 +75,8 @@ def _given_again(
     assert entry.attempt
     old, counts = attempt.submission, entry.attempt.submission
     new = replace(new, files=(), digest=old.digest or new.digest)  # marks rest on the digest
+    if old.late is False:  # Canvas takes LATE off when it grants an extension
+        new = replace(new, late=False)
     is_newest = new.dated > max(each.submission.dated for each in entry.attempts)
     put_back = not new.lms and new.source == counts.source and attempt is not entry.attempt
     downloaded_afresh = awaited and new.zipped
@@ -83,8 +85,8 @@ def _given_again(
             "UPDATE attempts SET run = ?, seen = ?, listed_at = NULL WHERE id = ?",
             (run, time.time(), attempt.id),
         )
-    elif new.dated < old.dated or (old.lms and not new.lms):
-        return  # an older download knows less: Canvas takes LATE off when it grants an extension
+    elif old.lms and not new.lms:
+        return  # a loose copy says less of them than the download did
     elif old.source or attempt is not entry.attempt:
         new = replace(new, dated=old.dated, zipped=old.zipped)
     if new != old:

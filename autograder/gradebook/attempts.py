@@ -1,6 +1,7 @@
 """Which of a student's attempts counts: the latest, unless staff chose. Imports plain data only."""
 
 from collections.abc import Sequence
+from functools import cmp_to_key
 
 from .records import Attempt
 
@@ -21,11 +22,11 @@ def counting(attempts: Sequence[Attempt], chosen: str = "") -> tuple[Attempt, st
 
 def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
     """Earliest first."""
-    left, ordered = list(attempts), []
-    while left:
-        ordered.append(_latest(left))
-        left.remove(ordered[-1])
-    return ordered[::-1]
+    if len(attempts) < 2:
+        return list(attempts)
+    latest = _latest(attempts)
+    by_pairs = cmp_to_key(lambda one, other: 1 if _latest([one, other]) is one else -1)
+    return [*sorted((each for each in attempts if each is not latest), key=by_pairs), latest]
 
 
 def _latest(attempts: Sequence[Attempt]) -> Attempt:

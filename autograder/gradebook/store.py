@@ -1,9 +1,11 @@
 """The gradebook: attempts, results and marks. Imports the course and intake, never grading."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -44,6 +46,15 @@ class Gradebook(Database):
     def roster(self) -> Roster | None:
         roster: Roster | None = self.setting("roster", Roster)
         return roster
+
+    @property
+    def downloads(self) -> list[Path]:
+        """Every path that was ever graded from. No sandbox may be able to read one."""
+        return [Path(os.fsdecode(path)) for path in self.setting("downloads", list[bytes]) or ()]
+
+    def note_downloads(self, paths: Iterable[Path]) -> None:
+        known = dict.fromkeys([*self.downloads, *(path.resolve() for path in paths)])
+        self.keep("downloads", [os.fsencode(path) for path in known])
 
     def entries(self, only: int | None = None) -> list[Entry]:
         which = "1" if only is None else f"number = {only:d}"

@@ -24,6 +24,12 @@ def shown_scores(setup: Setup, row: Row) -> dict[str, float | None]:
     return shown | dict(zip(known, apportion(parts, sum(parts)), strict=True))
 
 
+def shown_penalty(row: Row) -> float:
+    if row.is_decided or row.total is None or row.final is None:
+        return 0
+    return rounded(row.total) - rounded(row.final)
+
+
 def out_of(setup: Setup, row: Row) -> float | None:
     return full_marks(setup) if row.is_decided else row.maximum
 
@@ -85,7 +91,7 @@ def _lateness(row: Row) -> Step:
         return Step("Late penalty", "to be decided", notes)
     if not late.percent:
         return Step("Late penalty", "none", notes)
-    if row.total is None or row.final is None:
+    if row.total is None:
         return Step("Late penalty", f"{late.percent:g}%", notes)
-    taken = rounded(row.total) - rounded(row.final)
-    return Step(f"Late penalty: {late.percent:g}% of {short(row.total)}", f"−{short(taken)}", notes)
+    label = f"Late penalty: {late.percent:g}% of {short(row.total)}"
+    return Step(label, f"−{short(shown_penalty(row))}", notes)

@@ -8,8 +8,8 @@ from ..gradebook.basis import changed
 from ..gradebook.records import Item, Setup
 from ..gradebook.rows import Row
 from ..gradebook.store import Gradebook
-from ..results import Outcome, QuestionResult, Result, Status
-from .breakdown import out_of, shown_scores, steps
+from ..results import CheckResult, Outcome, QuestionResult, Result, Status
+from .breakdown import out_of, shown_penalty, shown_scores, steps
 from .notebook_view import Part, defining, notebook_view
 from .rendering import render
 from .rounding import apportion, rounded
@@ -31,6 +31,7 @@ class _Section(Struct):
     changed: bool  # since it was marked
     outdated: bool
     credited: list[tuple[float, str]]  # only what the answer earned: the rest is the model answer
+    rubric_items: int
     comment: str
     cells: list[int] = []  # positions of the student's code for it
 
@@ -39,24 +40,25 @@ class _Section(Struct):
         return 0 if self.score is None or self.dropped else rounded(self.points - self.score)
 
     @property
-    def unwritten(self) -> str:
-        """One line says more than a cross for each check."""
+    def unwritten(self) -> CheckResult | None:
+        """One check that speaks for all, if none of them found any code to run."""
         checks = self.result.checks if self.result else ()
-        outcomes = {check.outcome for check in checks} - {Outcome.NOT_RUN}
-        if not outcomes or not outcomes <= _UNWRITTEN:
-            return ""
-        details = [check.detail for check in checks if check.detail]
-        return details[0].reason if details else f"It is {checks[0].outcome}."
+        run = [check for check in checks if check.outcome is not Outcome.NOT_RUN]
+        return run[0] if run and all(check.outcome in _UNWRITTEN for check in run) else None
 
     @property
     def why(self) -> str:
+        if self.written and self.credited:
+            return f"It earned {len(self.credited)} of the rubric's {self.rubric_items} items."
         if self.written:
             return "Left blank." if self.answer == "" else "Marked by the course staff."
         if self.by_staff or not self.result:
             return "The course staff set these points."
         failed = [check for check, _ in failures(self.result)]
-        if self.unwritten or not failed:
-            return self.unwritten
+        if check := self.unwritten:
+            return check.detail.reason if check.detail else f"It is {check.outcome}."
+        if not failed:
+            return ""
         first = f"“{failed[0].title}” ({failed[0].outcome})"
         if len(failed) == 1:
             return f"One check failed: {first}."
@@ -90,6 +92,8 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
         "losses": sorted((s for s in sections if s.lost > 0), key=lambda s: -s.lost),
         "code": {i: code[i] for i in sorted({i for s in sections for i in s.cells})},
         "steps": steps(setup, row),
+        "penalty": shown_penalty(row),
+        "lateness": row.lateness.text,
         "final": row.final,
         "maximum": out_of(setup, row),
         "decided": row.is_decided,
@@ -122,6 +126,7 @@ def _section(setup: Setup, row: Row, q: Question, result: Result, score: float |
         changed=has_changed,
         outdated=q.id in row.entry.outdated,
         credited=[(worth, line.text) for worth, line in zip(worths, lines, strict=True)],
+        rubric_items=len(q.rubric),
         comment=mark.text,
     )
 

@@ -2,10 +2,7 @@
 
 import csv
 import io
-import json
-import re
 import zipfile
-from html import unescape
 from pathlib import Path
 
 from ..errors import UserError
@@ -19,8 +16,8 @@ from ..gradebook.table import figure
 from ..gradebook.whole_file import write_whole
 from ..intake.files import split_name
 from .feedback import feedback_page
+from .page_files import ZIP_COMMENT, as_named, zipped
 
-_OURS = b"autograder feedback"
 _UPLOAD_AT = {
     "canvas": "Upload it on the assignment's page, with Re-Upload Submissions.",
     "moodle": 'Upload it after the worksheet, with "Upload multiple feedback files in a zip".',
@@ -30,7 +27,7 @@ _LIST = "mail-merge.csv"
 
 def refuse_to_overwrite_work(destination: Path) -> None:
     for path in filter(Path.exists, (destination, _for_mail(destination))):
-        if not zipfile.is_zipfile(path) or not path.read_bytes().endswith(_OURS):
+        if not zipfile.is_zipfile(path) or not path.read_bytes().endswith(ZIP_COMMENT):
             raise UserError(f"{path} exists, and is not a zip of feedback. Choose another name.")
 
 
@@ -46,17 +43,17 @@ def write_feedback(book: Gradebook, now: ClassGrades, lms: str, destination: Pat
         if names:
             heading = ", ".join(row.name or row.student for row in rows)
             page = feedback_page(book, now.setup, first, heading)
-            files |= {name: _as_named(name, page) for name in names}
+            files |= {name: as_named(name, page) for name in names}
         else:
             by_mail += [row for row in rows if row.page]
     said = []
     _for_mail(destination).unlink(missing_ok=True)  # an earlier one would be sent by mistake
     if files:
-        write_whole(destination, _zipped(files))
+        write_whole(destination, zipped(files))
         said.append(f"Wrote {destination}, with {len(files)} pages. {_UPLOAD_AT[lms]}")
     if by_mail or not files:
         path = _for_mail(destination) if files else destination
-        write_whole(path, _zipped(_mail_merge(book, now, by_mail)))
+        write_whole(path, zipped(_mail_merge(book, now, by_mail)))
         said.append(
             f"Wrote {path}, with {len(by_mail)} pages that {lms.title()} cannot take in bulk. "
             f"Unpack it, and send them by the list in {_LIST}."
@@ -94,39 +91,6 @@ def _canvas_names(entry: Entry) -> list[str]:
     return [latest.canvas_file] if split_name(latest.canvas_file)[1] else []
 
 
-def _as_named(name: str, page: str) -> bytes:
-    """Canvas calls a reply by the name of the student's own file, so it must open as that kind."""
-    kind = split_name(name)[1]
-    if kind == "zip":
-        return _zipped({"feedback.html": page.encode()})
-    if kind == "notebook":
-        return _as_notebook(page)
-    if kind in ("script", "text"):
-        return "".join(f"# {line}\n" for line in _as_text(page)).encode()
-    return page.encode()
-
-
-def _as_notebook(page: str) -> bytes:
-    """A saved output is shown without running anything. Without the page's head, it styles none."""
-    data = {"text/html": _body(page), "text/plain": "\n".join(_as_text(page))}
-    output = {"output_type": "display_data", "data": data, "metadata": {}}
-    cell = {"cell_type": "code", "source": "# Your feedback", "metadata": {}}
-    cells = [cell | {"execution_count": None, "outputs": [output]}]
-    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-    return json.dumps(notebook, ensure_ascii=False).encode()
-
-
-def _body(page: str) -> str:
-    gutters = r'(?s)<pre aria-hidden="true">.*?</pre>'
-    return re.sub(gutters, "", page[page.index("<main") : page.index("</body>")])
-
-
-def _as_text(page: str) -> list[str]:
-    text = re.sub(r"</?(?:p|div|h\d|li|tr|summary|pre|small|caption)\b[^>]*>", "\n", _body(page))
-    text = re.sub(r"<[^>]*>", "", re.sub(r"<td[^>]*>|</?span[^>]*>", " ", text))
-    return [line.rstrip() for line in unescape(text).splitlines() if line.strip()]
-
-
 def _mail_merge(book: Gradebook, now: ClassGrades, rows: list[Row]) -> dict[str, bytes]:
     text = io.StringIO()
     writer = csv.writer(text)
@@ -136,12 +100,3 @@ def _mail_merge(book: Gradebook, now: ClassGrades, rows: list[Row]) -> dict[str,
         writer.writerow([*who, figure(row.final), row.page])
     pages = {row.page: feedback_page(book, now.setup, row).encode() for row in rows}
     return {_LIST: text.getvalue().encode("utf-8-sig"), **pages}
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = _OURS
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return stream.getvalue()

@@ -36,10 +36,10 @@ STYLE = """
 
 
 def question_html(question: QuestionResult, score: float | None = None) -> str:
-    """The checks' points add up to `score`. With none, only the first failure is unfolded."""
+    """Only the first failure is unfolded. With a `score`, checks show points that add up to it."""
     failed = failures(question)
     repeated = {id(check) for check, repeats in failed if repeats}
-    folded = {id(check) for check, _ in failed[1:] if score is None}
+    folded = {id(check) for check, _ in failed[1:]}
     items = "".join(
         _check(check, id(check) in repeated, id(check) in folded, figures)
         for check, figures in zip(question.checks, _figures(question, score), strict=True)

@@ -49,5 +49,6 @@ def formula_html(piece: re.Match[str]) -> str | None:
         tree = convert_to_element(latex, display="block" if kind in _DISPLAYED else "inline")
     except Exception:  # its errors share no narrower base
         return as_typed
+    tree.set("alttext", piece[0])
     # The converter keeps symbols as numeric entities, which must not be escaped a second time.
     return tostring(tree, encoding="unicode").replace("&amp;#x", "&#x")

@@ -16,7 +16,7 @@ _MOST_TABLE_CELLS = 2_000  # a short row is padded to the width of the heading
 _MATH_TAGS = "math mi mn mo mrow ms mspace mtext msub msup msubsup mfrac msqrt mroot mover munder"
 _MATH_TAGS += " munderover mtable mtr mtd mstyle mpadded menclose"
 _MATH_ATTRIBUTES = "display displaystyle mathvariant stretchy fence form accent linethickness"
-_MATH_ATTRIBUTES += " columnalign"
+_MATH_ATTRIBUTES += " columnalign alttext"
 # Markdown would take these for emphasis: the stars of 3*3*3 and (a)**2, and __init__.
 _SIGNS = r"(?<=[^\s*])\*+(?=[\w(\[])(?<![(\[\"'“]\*)(?<![(\[\"'“]\*\*)|(?<!\w)_+\w+?__(?!\w)"
 _KEPT_FROM_MARKDOWN = re.compile(rf"{PIECES.pattern}|\\\*|(?P<signs>{_SIGNS})", re.DOTALL)

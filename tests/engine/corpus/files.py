@@ -118,7 +118,7 @@ ATTEMPTS = {
 }
 ENTRIES = [
     Entry("right", SOLVED),
-    Entry("blank", list(CNN.template), zero(*POINTS), says=["not started"]),
+    Entry("blank", list(CNN.template), zero(*POINTS), says=["not started", "the blank notebook"]),
     Entry("typed-from-nothing", bare(CNN)),
     Entry("copy-of", {"copy-of/Copy of cnn (1).ipynb": GOOD}),
     Entry("capitals", {"capitals/CNN.IPYNB": GOOD}),

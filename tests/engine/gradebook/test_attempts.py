@@ -54,6 +54,16 @@ def test_the_first_download_again_unpacked_is_no_new_attempt(room):
     assert totals(room) == {"7": "7"}
 
 
+@pytest.mark.parametrize("order", ["ab", "ba", "aba"])
+def test_an_extension_granted_in_canvas_outlasts_an_older_download(room, order):
+    room.configure({"late_percent": 50})
+    room.download("a.zip", {"one_LATE_101_9001_sums.py": script()}, day=1)
+    room.download("b.zip", {"one_101_9001_sums.py": script()}, day=2)
+    for name in order:
+        room.grade(f"{name}.zip")
+    assert (room.rows()["101"]["final"], "Several attempts" in room.report()) == ("7", False)
+
+
 def test_attempts_that_cannot_be_ordered_hold_the_export_until_staff_choose(room):
     room.enrol(CANVAS_ROSTER)
     path = "Student 01_7_assignsubmission_file/sums.py"

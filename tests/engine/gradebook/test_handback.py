@@ -42,7 +42,7 @@ def test_canvas_gets_a_reply_to_the_latest_file_and_of_its_kind(room):
     }
     room.grade(room.download("b.zip", latest | {"one_101_9008_notes.pdf": "%PDF"}))
     room.grade(room.download("a.zip", {"one_101_9001_sums.py": script(HALF_RIGHT)}))
-    room.mark("103", "why", points=1, text="x < y")
+    room.mark("103", "why", points=1, text="x < y, as $x^2 > y$")
     files = feedback(room, "canvas", CANVAS_ROSTER)
     assert files.keys() == latest.keys()
     one, two, three = (files[name] for name in latest)
@@ -50,7 +50,7 @@ def test_canvas_gets_a_reply_to_the_latest_file_and_of_its_kind(room):
     nbformat.validate(opened)
     assert "Student, 01" in opened.cells[0].outputs[0].data["text/html"]
     assert b"Student, 02" in unzipped(io.BytesIO(two))["feedback.html"]
-    assert {"# Student, 03", "# x < y"} <= set(three.decode().splitlines())
+    assert {"# Student, 03", "# x < y, as $x^2 > y$"} <= set(three.decode().splitlines())
 
 
 def test_work_that_staff_gave_to_another_does_not_go_back_to_its_sender(room):

@@ -124,7 +124,7 @@ def test_hidden_inputs_follow_the_seed_but_not_from_the_seed_alone(course):
     assert inputs() == first
     course.configure(seed=1)
     second = inputs()
-    course.edit(course.checks / "test_spikes.py", "long, noisy", "noisy")
+    course.edit(course.checks / "test_spikes.py", "0.8", "0.9")
     assert len({each[True] for each in (first, second, inputs())}) == 3
     assert len({each[False] for each in (first, second, inputs())}) == 1
 

@@ -215,6 +215,8 @@ def test_gradescope_groups_times_and_gaps(tmp_path):
         ("mardi 5 novembre 2024, 15:41", NOVEMBER.replace(day=5)),
         ("utorak, 1. listopada 2024., 15:41", NOVEMBER.replace(month=10, day=1)),
         ("Saturday, 2 November 2567, 3:41 PM", None),
+        ("2024-11-02 15:41:59", NOVEMBER),
+        ("2 lip 2024 1541", None),
         ("2 Smarch 2024, 15:41", None),
         ("November 2024, 15:41", None),
         ("01-02-2024 1312", None),

@@ -65,7 +65,7 @@ def test_rounded_figures_add_up(room):
         return [Decimal(figure) for figure in re.findall(pattern, text)]
 
     scores = figures(r"<b>([\d.]+) / ")
-    assert (sum(scores), sum(figures(r"<b>−([\d.]+)"))) == (4, 6)
+    assert (sum(scores), sum(figures(r"<b>−([\d.]+)"))) == (4, 10 - Decimal("3.4"))
     assert sum(figures(r'aside">([\d.]+) /')[:3]) == scores[0]
     assert sum(figures(r'aside">[\d.]+ / ([\d.]+)')[:3]) == 4
     assert re.findall(r'"n">−?([\d.]+)', page) == ["4", "0.6", "3.4"]
