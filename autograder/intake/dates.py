@@ -19,7 +19,9 @@ def read_date(text: str) -> datetime | None:
     found = _CLOCK.fullmatch(text.strip()) if len(text) <= _LONGEST else None
     if not found or _YEAR_LAST.search(found["day"]) or int(found["minute"]) > 59:
         return None
-    hour = _read_hour(_WEEKDAY.sub("", found["day"]), int(found["hour"]), "".join(found["half"].split()))
+    hour = _read_hour(
+        _WEEKDAY.sub("", found["day"]), int(found["hour"]), "".join(found["half"].split())
+    )
     return hour and hour.replace(minute=int(found["minute"]))
 
 

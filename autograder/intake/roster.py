@@ -223,10 +223,11 @@ def _moodle_roles(
 
     dates = list(filter(holds_dates, range(maximum + 1, len(folded))))
     participant = column("identifier", 0)
+    is_nameless = folded[1] == "status" or 1 in roles.get("email", ())  # as in blind marking
     # The status is the one column in which Moodle strings several remarks together.
     strung = (i for i in range(1, maximum) if all(" - " in "".join(r[i : i + 1]) for r in rows))
     return {
-        "name": [] if folded[1] == "status" else [1],  # blind marking hides the names
+        "name": [] if is_nameless else [1],
         **roles,
         "id": [i for i in roles.get("id", ()) if i not in participant],
         "participant": participant,

@@ -50,15 +50,19 @@ def write_feedback(book: Gradebook, now: ClassGrades, lms: str, destination: Pat
     _for_mail(destination).unlink(missing_ok=True)  # an earlier one would be sent by mistake
     if files:
         write_whole(destination, zipped(files))
-        said.append(f"Wrote {destination}, with {len(files)} pages. {_UPLOAD_AT[lms]}")
+        said.append(f"Wrote {destination}, with {_pages(len(files))}. {_UPLOAD_AT[lms]}")
     if by_mail or not files:
         path = _for_mail(destination) if files else destination
         write_whole(path, zipped(_mail_merge(book, now, by_mail)))
         said.append(
-            f"Wrote {path}, with {len(by_mail)} pages that {lms.title()} cannot take in bulk. "
+            f"Wrote {path}, with {_pages(len(by_mail))} that {lms.title()} cannot take in bulk. "
             f"Unpack it, and send them by the list in {_LIST}."
         )
     return said
+
+
+def _pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count} pages"
 
 
 def _for_mail(destination: Path) -> Path:

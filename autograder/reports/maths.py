@@ -8,8 +8,8 @@ from latex2mathml.converter import convert_to_element
 
 _LONGEST_FORMULA = 1_000  # past this it is shown as typed: the parser is worse than linear
 _INSIDE = r"(?:\\.|[^\\$`\n]|\n(?![ \t]*\n))"  # a formula holds no code and no empty line
-# Code comes first, since a dollar in it opens nothing. A single dollar opens a formula only as
-# Pandoc has it, which leaves "$5 per run and $10" alone.
+# Code comes first, since a dollar in it opens nothing. Between single dollars, a formula has
+# no space at its ends or else has a sign of LaTeX. That leaves "$5 per run and $10" alone.
 PIECES = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`{1,3})(?!`).+?(?<!`)(?P=ticks)(?!`))"
     r"|(?P<escaped>\\[\\$])"
@@ -18,7 +18,7 @@ PIECES = re.compile(
     rf"|(?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}{_INSIDE}+?\\end\{{(?P=name)\}})"
     rf"|\\\((?P<parenthesised>{_INSIDE}+?)\\\)"
     rf"|\$(?!\s)(?P<inline>{_INSIDE}+?)(?<!\s)\$(?!\d)"
-    rf"|\$ (?=[^$\n]*[\\^_=])(?P<spaced>{_INSIDE}+?) \$(?![ ]?\d)",
+    rf"|(?<!\d)\$(?!\d)(?=[^$\n]*[\\^_=])(?P<spaced>{_INSIDE}+?)\$(?![ ]?\d)",
     re.DOTALL,
 )
 _DISPLAYED = ("block", "bracketed", "environment")

@@ -12,11 +12,13 @@ from html import escape, unescape
 from ..intake.files import split_name
 
 ZIP_COMMENT = b"autograder feedback"
+_METADATA = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # or Jupyter asks
 # Jupyter drops a page's styles and its MathML, and would take any two dollars for a formula.
 _FOR_JUPYTER = {
     "<main": '<div class="tex2jax_ignore mathjax_ignore"',
     "</main>": "</div>",
     '<div class="comment">': '<div style="white-space:pre-wrap;font-style:italic">',
+    '<div class="loss">': '<div style="margin-bottom:16px">',
     "<small>": '<small style="display:block">',
     '<span class="ag-aside">': " · <span>",
     '<span class="ag-mark">': '<span style="margin-right:6px">',
@@ -50,9 +52,13 @@ def _as_notebook(page: str) -> bytes:
         html = html.replace(ours, theirs)
     data = {"text/html": html, "text/plain": "\n".join(_as_text(page))}
     output = {"output_type": "display_data", "data": data, "metadata": {}}
-    cell = {"cell_type": "code", "source": "# Your feedback", "metadata": {}}
+    cell = {
+        "cell_type": "code",
+        "source": "# Your feedback is below. Running this cell would clear it.",
+        "metadata": {},
+    }
     cells = [cell | {"execution_count": None, "outputs": [output]}]
-    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    notebook = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 4}
     return json.dumps(notebook, ensure_ascii=False).encode()
 
 
