@@ -1,22 +1,30 @@
 """Tell a notebook that is blank, or is another assignment's, from one with wrong answers."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from ..results import Outcome, QuestionResult
 from ..source.text import defined_names
 from ..work import Work
+from .model import Question
 
 _DECLARED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_CHECKED = re.compile(r"""^grader\.check\(["']([\w.-]+)["']\)""", re.MULTILINE)
 _FEW = 1 / 3  # assignments of one course do share names, such as `softmax`
+_MOST = 2 / 3  # of the points: a notebook that earns them is this assignment's
 _UNWRITTEN = {Outcome.NOT_STARTED, Outcome.MISSING, Outcome.NOT_RUN}
 
 
-def is_foreign(work: Work, graded: Collection[str]) -> bool:
-    """Whether it has none of the graded names, or few of them among more of its own."""
+def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
+    """Whether it checks other questions, or has few of the graded names among more of its own."""
+    graded = {name for question in asked for name in question.names}
     code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
     shared = {name for source in code for name in defined_names(source) if name in graded}
     others = {name for source in code for name in _DECLARED.findall(source) if name not in graded}
+    checked = {key for source in code for key in _CHECKED.findall(source)}
+    stray = checked - {question.id for question in asked}
+    if shared != graded and len(stray) > max(1, len(checked - stray)):
+        return True
     if len(shared) >= _FEW * len(graded):
         return False
     if not shared:  # an answer may be defined indented, or in ways that only running it shows
@@ -26,23 +34,20 @@ def is_foreign(work: Work, graded: Collection[str]) -> bool:
 
 def misfit(
     work: Work,
-    graded: Collection[str],
-    questions: Iterable[QuestionResult],
+    asked: Sequence[Question],
+    questions: Sequence[QuestionResult],
     answers: Mapping[str, str | None],
     *,
     has_errors: bool,
 ) -> str:
     """What to tell its student and the staff; nothing for an ordinary notebook."""
-    questions = list(questions)
     earned = sum(question.earned or 0 for question in questions)
-    if earned >= _FEW * sum(question.points for question in questions):
+    if earned >= _MOST * sum(question.points for question in questions) or any(answers.values()):
         return ""
-    if any(answers.values()):
-        return ""
-    if is_foreign(work, graded):
+    if is_foreign(work, asked):
         return (
-            f"{work.filename} defines few or none of the names that this assignment asks for, "
-            "so it may be another assignment's notebook."
+            f"{work.filename} lacks names that this assignment asks for, and seems to be another "
+            "assignment's notebook."
         )
     outcomes = {check.outcome for question in questions for check in question.checks}
     if not has_errors and Outcome.NOT_STARTED in outcomes and outcomes <= _UNWRITTEN:

@@ -36,7 +36,7 @@ def mostly_foreign(submissions: Sequence[Submission], assignment: Assignment) ->
     foreign, fitting = [], 0
     for submission in sample:
         work = read(submission, assignment)
-        if isinstance(work, Work) and is_foreign(work, assignment.names):
+        if isinstance(work, Work) and is_foreign(work, assignment.questions):
             foreign.append(submission.student)
         elif isinstance(work, Work):
             fitting += 1

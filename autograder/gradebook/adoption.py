@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..course.assignment import Assignment, engine_digest, load_assignment
 from ..course.edition import Edition, changed_questions, edition_of
 from ..course.written import openings
@@ -45,9 +47,11 @@ def adopt(book: Gradebook, assignment: Assignment) -> Setup:
         else:
             outdated = _compare(book, a, edition, before.edition if before else "")
             book.db.execute("REPLACE INTO editions VALUES (?, ?)", (key, pack(edition)))
-        ends = tuple(sorted(openings(a.template).union(before.openings if before else ())))
         root = str(a.root.resolve())
-        setup = Setup(root, a.name, a.title, a.questions, a.scale, a.policy, key, outdated, ends)
+        setup = Setup(root, a.name, a.title, a.questions, a.scale, a.policy, key, outdated)
+        present = openings(a.template)
+        ever = present.union(before.openings if before else ())
+        setup = replace(setup, openings=tuple(sorted(ever)), reworded=ever != present)
         if setup != before:
             book.keep("setup", setup)
         book.find_damage()

@@ -11,7 +11,7 @@ from ..policy import Lateness, Policy
 from ..results import Status
 from .basis import changed
 from .flags import Flag, Kind
-from .owners import identity, matched
+from .owners import absentees, identity, matched
 from .page_names import name_pages
 from .records import Entry, Item, Setup
 from .rows import Row, score
@@ -29,7 +29,7 @@ class ClassGrades(Struct, frozen=True):
 def class_grades(book: Gradebook, roster: Roster | None = None) -> ClassGrades:
     with book.transaction(write=False):
         setup, entries, roster = book.setup, book.entries(), roster or book.roster
-    absent = {entry.student: entry for entry in entries if not entry.attempts}
+    absent, unplaced = absentees(entries, roster)
     left_out = [entry for entry in entries if entry.attempts and entry.said(Item.LEFT_OUT)]
     entries = [entry for entry in entries if entry.attempts and not entry.said(Item.LEFT_OUT)]
     matching = matched(entries, roster) if roster else None
@@ -63,6 +63,9 @@ def class_grades(book: Gradebook, roster: Roster | None = None) -> ClassGrades:
     name_pages(rows)
     found = [replace(flag, student=row.student) for row in rows for flag in row.flags]
     found += [Flag(Kind.EXTENSION, key) for key in extensions.for_nobody()]
+    for entry in unplaced:
+        said = "staff gave them a final grade, but they are no longer in the roster"
+        found.append(Flag(Kind.UNMATCHED, entry.student, said))
     for entry in left_out:
         kind = Kind.CHANGED if changed(entry, Item.LEFT_OUT) else Kind.LEFT_OUT
         found.append(Flag(kind, entry.student, f"left out: {entry.marks[Item.LEFT_OUT].reason}"))

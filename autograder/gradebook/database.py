@@ -22,19 +22,8 @@ class Database:
     def __init__(self, out: Path, *, create: bool = False) -> None:
         self.out = out
         path = out / FILE
-        # Looked at first, since SQLite would take an empty file for a new database.
-        if not (path.is_file() and path.stat().st_size):
-            if (out / GRADES).exists():
-                raise UserError(
-                    f"{out} has a {GRADES}, but its {FILE} is "
-                    f"{'empty' if path.exists() else 'gone'}. Going on would overwrite the marks "
-                    "that it shows. Restore the folder from a backup, or use a new -o folder."
-                )
-            if not create:
-                raise UserError(
-                    f"{out} holds no gradebook. `autograder grade PATH -o OUT` makes one."
-                )
         try:
+            _require_contents(out, create)
             if create:
                 out.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if not path.exists():
@@ -101,6 +90,21 @@ class Database:
 
     def keep(self, key: str, value: object) -> None:
         self.db.execute("REPLACE INTO settings VALUES (?, ?)", (key, as_json(value)))
+
+
+def _require_contents(out: Path, create: bool) -> None:
+    """Looked at first, since SQLite would take an empty file for a new database."""
+    path = out / FILE
+    if path.is_file() and path.stat().st_size:
+        return
+    if (out / GRADES).exists():
+        raise UserError(
+            f"{out} has a {GRADES}, but its {FILE} is {'empty' if path.exists() else 'gone'}. "
+            "Going on would overwrite the marks that it shows. Restore the folder from a backup, "
+            "or use a new -o folder."
+        )
+    if not create:
+        raise UserError(f"{out} holds no gradebook. `autograder grade PATH -o OUT` makes one.")
 
 
 def as_json(value: object) -> str:

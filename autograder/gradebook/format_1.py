@@ -1,6 +1,7 @@
 """Carry a gradebook of format 1 over to format 2. Imports the schema and the course."""
 
 import json
+import re
 import sqlite3
 import zlib
 from contextlib import suppress
@@ -18,6 +19,7 @@ _ENGINE = "d7d0ed8f6e4477d881f6a56fd704ee7c5ee16b1c4f4cc16654aed568aa465c93"
 _PYTHONS = ((3, 11), (3, 12), (3, 13))
 _NUMPYS = tuple(f"2.4.{patch}" for patch in range(12))
 _TYPING_SECONDS = 60
+_NAMESAKES = re.compile(r"\d+ submissions are named (.+)\.")
 
 
 def migrate(db: sqlite3.Connection) -> None:
@@ -75,6 +77,8 @@ def _student(
     graded, ungraded = given, None if summary else given
     with suppress(ValueError, TypeError, KeyError):  # a damaged row is carried over as it is
         submission = json.loads(given)
+        for found in filter(None, map(_NAMESAKES.fullmatch, submission.get("notes", ()))):
+            submission["student"] = found[1]  # format 2 renames the row, and not the attempt
         if note:
             submission["notes"] = [note, *submission.get("notes", ())]
         graded = json.dumps(submission | {"digest": digest})

@@ -18,6 +18,27 @@ def matched(entries: Iterable[Entry], roster: Roster) -> Matching:
     return _match(tuple(map(identity, counted)), roster)
 
 
+def absentees(
+    entries: Iterable[Entry], roster: Roster | None
+) -> tuple[dict[str, Entry], list[Entry]]:
+    """What staff set for students with no submission, by roster key; and the grades that fit none.
+
+    The roster may since have been replaced by one that knows them by another id.
+    """
+    found, unplaced = {}, []
+    for entry in entries:
+        if entry.attempts or not roster:
+            continue
+        people = [person for person in roster.people if entry.student == person.key]
+        people = people or [person for person in roster.people if entry.student in person.ids]
+        final = entry.marks.get(Item.FINAL)
+        if len(people) == 1 and (entry.marks or people[0].key not in found):
+            found[people[0].key] = entry
+        elif len(people) != 1 and final and final.points is not None:
+            unplaced.append(entry)
+    return found, unplaced
+
+
 def owner_ids(text: str) -> list[str]:
     return [key.strip() for key in text.split("\n") if key.strip()]
 

@@ -31,6 +31,7 @@ class Setup(Struct, frozen=True):
     edition: str
     outdated: dict[str, tuple[str, ...]]  # by earlier edition, the questions changed since
     openings: tuple[str, ...] = ()  # of the cells of every blank notebook so far
+    reworded: bool = False  # whether those are more than the present one has
 
     def changed_since(self, edition: str) -> tuple[str, ...]:
         if edition == self.edition:

@@ -85,7 +85,7 @@ class Gradebook(Database):
         self, setup: Setup, attempt: int, work: Work | None, result: Result, trust: bool
     ) -> None:
         """Keep a result, with the work and the edition that it was made from."""
-        if work and result.answers:  # the student may hold a handout that has been reworded since
+        if work and setup.reworded:  # the student may hold an earlier handout
             answers = find_answers(work.cells, list(result.answers), frozenset(setup.openings))
             result = replace(result, answers=answers)
         try:

@@ -70,7 +70,7 @@ class WorkGrader:
             protections=self.launcher.protections,
             output=sandbox.output,
             misfit=misfit(
-                work, assignment.names, questions, answers, has_errors=bool(sandbox.problems)
+                work, assignment.questions, questions, answers, has_errors=bool(sandbox.problems)
             ),
         )
 

@@ -10,7 +10,7 @@ from ..gradebook.rows import Row
 from ..gradebook.store import Gradebook
 from ..results import CheckResult, Outcome, QuestionResult, Result, Status
 from .breakdown import out_of, shown_penalty, shown_scores, steps
-from .notebook_view import Part, defining, notebook_view
+from .notebook_view import defining, notebook_view
 from .rendering import render
 from .rounding import apportion, rounded
 from .text import failures
@@ -24,7 +24,7 @@ class _Section(Struct):
     points: float
     score: float | None
     dropped: bool
-    written: bool
+    names: tuple[str, ...]  # none for a written question
     result: QuestionResult | None
     answer: str | None
     by_staff: bool
@@ -48,9 +48,9 @@ class _Section(Struct):
 
     @property
     def why(self) -> str:
-        if self.written and self.credited:
+        if not self.names and self.credited:
             return f"It earned {len(self.credited)} of the rubric's {self.rubric_items} items."
-        if self.written:
+        if not self.names:
             return "Left blank." if self.answer == "" else "Marked by the course staff."
         if self.by_staff or not self.result:
             return "The course staff set these points."
@@ -76,10 +76,11 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
     work = book.work(attempt.id) if attempt else None
     scores = shown_scores(setup, row)
     sections = [_section(setup, row, q, result, scores[q.id]) for q in setup.questions if scores]
-    code, _ = notebook_view(work, frozenset())
-    for section, question in zip(sections, setup.questions, strict=False):
-        if section.lost and not result.misfit:
-            section.cells = _cells_of(question, code)
+    losses = [] if result.misfit else [section for section in sections if section.lost > 0]
+    code, _ = notebook_view(work if losses else None, frozenset())
+    for section in losses:
+        places = {defining(code, name) for name in section.names}
+        section.cells = sorted(place for place in places if place is not None)
     attempts = in_order(entry.attempts) if entry else []
     return {
         "title": setup.title,
@@ -89,7 +90,7 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
         "misfit": result.misfit,
         "problems": result.problems,
         "sections": sections,
-        "losses": sorted((s for s in sections if s.lost > 0), key=lambda s: -s.lost),
+        "losses": sorted(losses, key=lambda section: -section.lost),
         "code": {i: code[i] for i in sorted({i for s in sections for i in s.cells})},
         "steps": steps(setup, row),
         "penalty": shown_penalty(row),
@@ -119,7 +120,7 @@ def _section(setup: Setup, row: Row, q: Question, result: Result, score: float |
         points=own.points if own else q.points,
         score=score,
         dropped=q.id in setup.policy.dropped,
-        written=q.written,
+        names=q.names,
         result=own,
         answer=result.answers.get(q.id),
         by_staff=mark.points is not None,
@@ -129,8 +130,3 @@ def _section(setup: Setup, row: Row, q: Question, result: Result, score: float |
         rubric_items=len(q.rubric),
         comment=mark.text,
     )
-
-
-def _cells_of(question: Question, code: list[Part]) -> list[int]:
-    found = (defining(code, name) for name in question.names)
-    return sorted({position for position in found if position is not None})

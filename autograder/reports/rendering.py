@@ -59,7 +59,7 @@ _environment.filters.update(
     points=_points,
     prose=_prose,
     comment=_comment,
-    with_code=lambda text: Markup(markup.with_code(text)),
+    with_code=lru_cache(maxsize=1024)(lambda text: Markup(markup.with_code(text))),
     linked=_linked,
     flagged=flagged,
     # Most of a class has the very same result on a question: every check passed.

@@ -43,10 +43,11 @@ def front() -> str:
 @routes.get("/class")
 def report() -> str:
     now = class_grades(g.book)
-    links = {entry.student: f"student/{entry.number}" for entry in now.left_out}
+    links = {}
     for row in now.rows:
         absent = f"absent?{urlencode({'id': row.person.key})}"
         links[row.student] = f"student/{row.entry.number}" if row.entry else absent
+    links |= {entry.student: f"student/{entry.number}" for entry in now.left_out}
     return page("report.html", **(figures(now) | {"links": links}))
 
 

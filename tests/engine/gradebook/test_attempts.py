@@ -9,6 +9,7 @@ from tests.engine.gradebook.classroom import CANVAS_ROSTER, HALF_RIGHT, RIGHT, s
 from tests.engine.intake.samples import zipped
 
 OTHER = "def bubble_sort(items):\n    return sorted(items)\n"
+NEXT_WEEKS = 'def double(x):\n    return 2 * x\ngrader.check("halve")\ngrader.check("root")\n'
 FIRST_AND_SECOND = {
     "canvas": ("one_101_9001_sums.py", "one_101_9007_sums-1.py"),
     "blackboard": tuple(f"Sums_s01_attempt_2026-03-0{day}-10-00-00_sums.py" for day in (1, 2)),
@@ -115,18 +116,19 @@ def test_namesakes_keep_their_rows_when_one_folder_is_graded_again(room):
     assert totals(room) == {"m": "7", "s1 (monday)": "7", "s1 (tuesday)": "0", "t": "4"}
 
 
-def test_another_assignments_download_is_refused(room):
+@pytest.mark.parametrize("other", [OTHER, NEXT_WEEKS])
+def test_another_assignments_download_is_refused(room, other):
     def download(name, first_id, texts):
         files = {f"s_{101 + n}_{first_id + n}_hw.py": text for n, text in enumerate(texts)}
         return room.download(name, files)
 
     room.grade(download("ours.zip", 9001, [script()] * 3))
     before = (room.out / "grades.csv").read_bytes()
-    refused = room.grade(download("theirs.zip", 9501, [OTHER, OTHER, script()]))
+    refused = room.grade(download("theirs.zip", 9501, [other, other, script()]))
     assert (refused.returncode, "another assignment" in refused.stderr) == (2, True)
     assert "0 done now" in room.grade("ours.zip").stdout
     assert (room.out / "grades.csv").read_bytes() == before
 
-    assert room.grade(download("slip.zip", 9601, [OTHER, script(), script()])).returncode == 0
+    assert room.grade(download("slip.zip", 9601, [other, script(), script()])).returncode == 0
     held = room.export("canvas", CANVAS_ROSTER, "--allow-unmarked").stderr
     assert "Unclear which attempt counts: 1 (101)" in held

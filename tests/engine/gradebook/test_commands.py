@@ -246,3 +246,14 @@ def test_the_report_the_overview_and_the_export_agree(room, student, late, held)
     overview = create_app(room.out, {"token": "marker 1"}).test_client().get("/token/").text
     for page in (room.report(), overview):
         assert re.findall(r"<span>([^<]*) <i>holds up the export", page) == held
+
+
+def test_a_missing_students_grade_follows_them_to_another_roster(room):
+    room.enrol("id\ns02\ns09\n")
+    with room.book() as book:
+        for key in ("s02", "s09"):
+            book.number_of(key, absent=True)
+    for key in ("s02", "s09"):
+        room.mark(key, "@final", points=6, reason="an oral exam")
+    assert "Not matched to one student: 1 (s09)" in export(room).stdout
+    assert room.uploaded()["102"] == "6"

@@ -101,3 +101,14 @@ def test_a_migration_that_is_stopped_changes_nothing(room, monkeypatch):
     with closing(sqlite3.connect(room.out / FILE)) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (1,)
     assert room.refresh()["102"]["final"] == "7.6"
+
+
+def test_namesakes_keep_the_rows_that_they_were_given(room):
+    change(
+        room,
+        "UPDATE submissions SET student = 'mailed (inbox)', submission = json_set(submission, "
+        """'$.student', 'mailed (inbox)', '$.notes', json('["2 submissions are named mailed."]')) """
+        "WHERE student = 'mailed'",
+    )
+    assert "5 unchanged" in room.grade().stdout
+    assert room.rows()["103"]["group"] == "mailed (inbox)"

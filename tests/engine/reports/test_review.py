@@ -155,3 +155,9 @@ def test_an_abandoned_answer_is_handed_out_again(room, site, monkeypatch):
     later = time.time() + LEASE_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert handed("other", "b") == (1, [])
+
+
+def test_a_submission_that_was_left_out_can_still_be_reached(room, site):
+    room.enrol("id\ns1\n")
+    room.mark("s1", "@left_out", text="yes", reason="a draft")
+    assert 'href="student/1"' in site.get("/token/class").text
