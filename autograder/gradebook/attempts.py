@@ -25,8 +25,12 @@ def in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
     if len(attempts) < 2:
         return list(attempts)
     latest = _latest(attempts)
-    by_pairs = cmp_to_key(lambda one, other: 1 if _latest([one, other]) is one else -1)
-    return [*sorted((each for each in attempts if each is not latest), key=by_pairs), latest]
+    earlier = [each for each in attempts if each is not latest]
+    return [*sorted(earlier, key=cmp_to_key(_compare)), latest]
+
+
+def _compare(one: Attempt, other: Attempt) -> int:
+    return 1 if _latest([one, other]) is one else -1
 
 
 def _latest(attempts: Sequence[Attempt]) -> Attempt:

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from autograder.course.assignment import load_assignment
-from autograder.course.written import answer_cell
 from autograder.gradebook.adoption import adopt
 from autograder.gradebook.arrivals import register
 from autograder.gradebook.marking import current, record
@@ -164,14 +163,10 @@ class Classroom:
 
     def store(self, results, *, digest="1", cells=None, **identity):
         """Put made-up results in the gradebook, by student, as `grade` would."""
+        work = Work("sums.ipynb", cells or (Cell("code", RIGHT),))
         with self.book() as book:
             for given in register(book, [Submission(s, digest, **identity) for s in results]):
-                made = results[given.student]
-                answers = [
-                    answer_cell(*pair) for pair in made.answers.items() if pair[1] is not None
-                ]
-                work = Work("sums.ipynb", cells or (Cell("code", RIGHT), *answers))
-                book.save(book.setup, given.attempt, work, made, False)
+                book.save(book.setup, given.attempt, work, results[given.student], False)
             write_outputs(book)
 
     def enrol(self, text):

@@ -107,7 +107,7 @@ def test_namesakes_keep_the_rows_that_they_were_given(room):
     change(
         room,
         "UPDATE submissions SET student = 'mailed (inbox)', submission = json_set(submission, "
-        """'$.student', 'mailed (inbox)', '$.notes', json('["2 submissions are named mailed."]')) """
+        "'$.student', 'mailed (inbox)', '$.notes', json_array('2 submissions are named mailed.')) "
         "WHERE student = 'mailed'",
     )
     assert "5 unchanged" in room.grade().stdout

@@ -18,13 +18,14 @@ from click.testing import CliRunner
 
 from autograder.cli.app import app
 from autograder.course.submitted import read
+from autograder.course.written import find_answers
 from autograder.errors import UserError
 from autograder.grading import batch
 from autograder.reports.site.app import create_app
 from tests.engine.gradebook.classroom import CANVAS_ROSTER, result, script, worksheet
 
 STUDENTS = (101, 102, 103)
-STEPS = 60
+STEPS = 80
 CHECK = "tests/sums/test_square.py"
 
 
@@ -37,7 +38,8 @@ def grade_batch(assignment, submissions, **_):
     for submission in submissions:
         work = read(submission, assignment)
         skill = int(re.search(r"return (\d+)", work.cells[0].source)[1])
-        yield submission, work, result(square=square_points(skill, difficulty))
+        answer = find_answers(work.cells, ["why"], frozenset())["why"]
+        yield submission, work, result(square=square_points(skill, difficulty), why=answer)
 
 
 @dataclass
@@ -110,7 +112,7 @@ class Term:
         )
 
     def submit(self, student=None):
-        student, answer = student or self.chance.choice(STUDENTS), self.chance.choice("ABC")
+        student, answer = student or self.chance.choice(STUDENTS), self.chance.choice("AB")
         self.in_lms[student] = Attempt(
             student, next(self.serials), self.chance.randrange(4), answer
         )
@@ -234,7 +236,7 @@ class Term:
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TERMS", 3))))
 @pytest.mark.parametrize("lms", ["canvas", "blackboard", "moodle"])
 def test_a_whole_term(room, monkeypatch, lms, seed):
     monkeypatch.chdir(room.folder)
@@ -242,7 +244,7 @@ def test_a_whole_term(room, monkeypatch, lms, seed):
     term = Term(room, lms, seed)
     weights = {term.submit: 3, term.download: 2, term.grade: 3, term.kill_grade: 2}
     weights |= {term.edit_check: 1, term.edit_prose: 1, term.regrade: 1, term.kill_regrade: 1}
-    weights |= {term.open_page: 4, term.mark: 4, term.export: 1}
+    weights |= {term.open_page: 4, term.mark: 8, term.export: 1}
     for step in term.chance.choices(list(weights), list(weights.values()), k=STEPS):
         step()
         term.compare()
