@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from ..errors import UserError
 from .options import (
     PATH,
     assignment_option,
@@ -53,12 +52,12 @@ def grade(
     Run it again at any time: it does only what has changed.
     """
     from ..course.assignment import load_assignment
-    from ..course.submitted import mostly_foreign
+    from ..course.submitted import refuse_if_foreign
     from ..gradebook.adoption import adopt, read_course
     from ..gradebook.arrivals import needs_grading, register
     from ..gradebook.class_grades import class_grades
     from ..gradebook.database import FILE
-    from ..gradebook.flags import for_terminal
+    from ..gradebook.flags import Kind
     from ..gradebook.store import Gradebook
     from ..gradebook.worksheet import keep_roster
     from ..intake.discover import discover
@@ -74,16 +73,13 @@ def grade(
     people = read_roster(roster) if roster else None
     ours = [out, roster] if roster else [out]
     submissions = discover(paths, chosen.limits, exclude=ours, assignment=chosen.name)
-    if foreign := mostly_foreign(submissions, chosen):
-        raise UserError(
-            f"These look like another assignment's submissions: most of them "
-            f"({for_terminal(', '.join(foreign[:3]))}, ...) do not define the names that "
-            f"{chosen.name!r} grades. Nothing was changed. Check the download, and --course or "
-            "--assignment. A file that is given alone is always graded."
-        )
 
     with sole_grader(out, create=True) as book:
         before = None if book.is_new else class_grades(book)
+        # Loose files may be anything. But none may push aside work that is this assignment's.
+        has_own_work = before and any(r.scores and not r.has(Kind.MISFIT) for r in before.rows)
+        if has_own_work or any(submission.lms for submission in submissions):
+            refuse_if_foreign(submissions, chosen)
         with book.transaction():
             setup = adopt(book, chosen)
             if people:

@@ -30,8 +30,8 @@ def read(submission: Submission, assignment: Assignment) -> Work | Result:
         return Result(Status.GRADER_ERROR, traceback.format_exc())
 
 
-def mostly_foreign(submissions: Sequence[Submission], assignment: Assignment) -> list[str]:
-    """The students of a sample, if they are most of it, whose work is another assignment's."""
+def refuse_if_foreign(submissions: Sequence[Submission], assignment: Assignment) -> None:
+    """Raises if most of a sample is another assignment's work."""
     sample = submissions[:: math.ceil(len(submissions) / _SAMPLE)]
     foreign, fitting = [], 0
     for submission in sample:
@@ -41,8 +41,14 @@ def mostly_foreign(submissions: Sequence[Submission], assignment: Assignment) ->
         elif isinstance(work, Work):
             fitting += 1
         if 2 * fitting >= len(sample):
-            return []
-    return foreign if len(foreign) > max(1, fitting) else []
+            return
+    if len(foreign) > max(1, fitting):
+        raise UserError(
+            f"These look like another assignment's submissions: most of them ({foreign[0]}, "
+            f"{foreign[1]}, ...) do not define the names that {assignment.name!r} grades. Nothing "
+            "was changed. Check the download, and --course or --assignment. A file that is given "
+            "alone is always graded."
+        )
 
 
 def read_one(path: Path, assignment: Assignment) -> Work:
