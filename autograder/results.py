@@ -65,10 +65,12 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     reason: str
     place: Place | None = None
     picture: Picture | None = None
+    values: tuple[str, ...] = ()  # of the names at `place`, such as "`x` has shape (2, 3)"
+    callers: tuple[Place, ...] = ()  # the student's lines that led there, innermost first
 
 
 class Hint(Struct, frozen=True):
-    """A recognised mistake. All of it is the course's own text."""
+    """An explanation of a mistake. Of the student's process, it may quote only a public case."""
 
     id: str
     title: str
@@ -119,6 +121,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     protections: tuple[str, ...] = ()  # what confined the run; empty if nothing did
     output: str = ""  # what the cells printed, for staff alone
     misfit: str = ""  # says that the file is blank or another assignment's; fit for the student
+    unexplained: bool = False  # whether the search for hints, which is slower, has been put off
 
     def for_student(self) -> "Result":
         """Everything that a student receives is rendered from this, never from `self`."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..results import DIGITS, CheckResult, Hint, Outcome, QuestionResult
 from ..sandbox.link import Link
 from .case import PASSED, Case, Check, Verdict
-from .diagnosis import diagnose
+from .diagnosis import diagnose, known_mistake, likely
 from .exercise import Exercise, Fetched
 
 MAX_RUNAWAYS = 2
@@ -14,12 +14,14 @@ _NOT_RUN = Verdict(Outcome.NOT_RUN)
 
 
 class Attempt:
-    def __init__(self, exercise: Exercise) -> None:
+    def __init__(self, exercise: Exercise, max_runaways: int = MAX_RUNAWAYS) -> None:
+        self._max_runaways = max_runaways
         self.exercise = exercise
         self.question = exercise.question
         self.verdicts: dict[Case, Verdict] = {}  # on the student's own code alone
         self.rescued: set[Case] = set()  # those that passed only in a retry
         self.retried_with: set[str] = set()
+        self.retried: dict[Case, Verdict] = {}  # failures in a retry, unlike those without it
         self.runaways = 0
 
     def run(self, link: Link, cases: Iterable[Case], fetched: Fetched | None = None) -> "Attempt":
@@ -27,7 +29,7 @@ class Attempt:
         pending = [case for case in cases if case not in self.verdicts]
         verdicts = self.exercise.run(pending, link, fetched)
         for case in pending:
-            if self.runaways < MAX_RUNAWAYS:
+            if self.runaways < self._max_runaways:
                 verdict = self.verdicts[case] = next(verdicts)
                 self.runaways += verdict.ran_away
         return self
@@ -53,10 +55,14 @@ class Attempt:
         return round(sum(self._share(check)[0] for check in self.exercise.checks), DIGITS)
 
     def hint(self) -> Hint | None:
-        # After a better retry, the student's own outputs show the earlier bug and support no hint.
-        if self.passed or self.rescued:
-            return None
-        return diagnose(self.verdicts, self.exercise.mistakes())
+        return None if self.passed else diagnose(self.verdicts, self.exercise.mistakes())
+
+    def known_hint(self) -> Hint | None:
+        """In the course's own words alone."""
+        return known_mistake(self.verdicts, self.exercise.mistakes())
+
+    def likely_hint(self) -> Hint | None:
+        return likely(self.verdicts, self.exercise.mistakes())
 
     def result(self, hint: Hint | None, fix_first: Sequence["Attempt"] = ()) -> QuestionResult:
         return QuestionResult(
@@ -70,7 +76,9 @@ class Attempt:
         )
 
     def _verdict(self, case: Case) -> Verdict:
-        return PASSED if case in self.rescued else self.verdicts.get(case, _NOT_RUN)
+        if case in self.rescued:
+            return PASSED
+        return self.retried.get(case) or self.verdicts.get(case, _NOT_RUN)
 
     def _share(self, check: Check) -> tuple[float, Verdict]:
         """What it earns, and its first failure if there is one."""

@@ -23,7 +23,7 @@ def expect_raises(kind: type[BaseException]) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        if kind.__name__ not in failure.kinds:
+        if not failure.raised or kind.__name__ not in failure.raised.kinds:
             if failure.outcome is Outcome.RAISED:
                 failure.reason = f"Expected {kind.__name__}, but got {failure.reason}"
             raise

@@ -1,11 +1,9 @@
-"""Which earlier answers may have broken a later one, and running questions with that in mind."""
+"""Which earlier answers may have broken a later one."""
 
 from collections.abc import Iterable, Sequence
 
-from ..results import QuestionResult
 from ..sandbox.link import Link
 from .attempt import Attempt
-from .exercise import Exercise, asked_by
 
 
 def is_used(attempt: Attempt, used: set[str] | None) -> bool:
@@ -23,29 +21,16 @@ def culprits(earlier: Iterable[Attempt], used: set[str] | None) -> list[Attempt]
     ]
 
 
+def to_fix_first(earlier: Iterable[Attempt], used: set[str] | None) -> list[Attempt]:
+    """Of the culprits that grade one class, only the first: the others share its faults."""
+    found: dict[tuple[str, ...], Attempt] = {}
+    for attempt in culprits(earlier, used):
+        found.setdefault(attempt.question.names, attempt)
+    return list(found.values())
+
+
 def waits_for(attempt: Attempt, earlier: Sequence[Attempt], link: Link) -> list[Attempt]:
     """Other answers that ran away, and would only do so again if this one called them."""
     names = set(attempt.question.names)
     runaways = [a for a in earlier if a.runaways and names.isdisjoint(a.question.names)]
     return culprits(runaways, link.uses(attempt.exercise.roots)) if runaways else []
-
-
-def check_publicly(
-    exercises: Sequence[Exercise], link: Link, only: str | None = None
-) -> list[QuestionResult]:
-    """The self-check: the public checks of one question, or of all."""
-    attempts = [Attempt(exercise) for exercise in exercises]
-    link.prepare(asked_by(exercises), hidden=False)
-    results = []
-    for position, attempt in enumerate(attempts):
-        if only not in (None, attempt.question.id):
-            continue
-        earlier = attempts[:position]
-        fix_first = waits_for(attempt, earlier, link)
-        if not fix_first and not attempt.run(link, attempt.exercise.public).passed:
-            used = link.uses(attempt.exercise.roots)
-            suspects = [a.run(link, a.exercise.public) for a in earlier if is_used(a, used)]
-            fix_first = culprits(suspects, used)
-        # An earlier bug can imitate a mistake here, so it gets no hint until that is mended.
-        results.append(attempt.result(None if fix_first else attempt.hint(), fix_first))
-    return results

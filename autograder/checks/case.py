@@ -7,6 +7,7 @@ from traceback import walk_tb
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..results import Detail, Outcome
 from ..sandbox.link import Link
@@ -14,6 +15,7 @@ from .actions import action_behind, describe
 from .failure import CheckError, Evidence, Failure
 from .standins import Conversation
 
+NOT_CALLABLE = "is no longer a function or a class"
 SUPPLIED = ("student", "reference", "rng")
 # All count alike, since which limit runaway code meets first can be a matter of chance.
 _RUNAWAY = {
@@ -47,6 +49,8 @@ class Verdict:
     unforeseen: str = ""  # an exception that the check's author did not plan for
     member: str = ""  # the attribute or method that failed, if the failure is known to be its own
     names: set[str] = field(default_factory=set)  # see `Recording`
+    failure: Failure | None = None
+    misnamed: dict[str, str] = field(default_factory=dict)  # see `Conversation`
 
     @property
     def passed(self) -> bool:
@@ -74,13 +78,13 @@ class Case:
             supplied["rng"] = np.random.default_rng(self.seed)
         try:
             return self._verdict(
-                mine, self.arguments | {n: supplied[n] for n in self.check.supplied}
+                mine, reference, self.arguments | {n: supplied[n] for n in self.check.supplied}
             )
         finally:
             mine.close()
             theirs.close()
 
-    def _verdict(self, mine: Conversation, arguments: dict[str, Any]) -> Verdict:
+    def _verdict(self, mine: Conversation, reference: Link, arguments: dict[str, Any]) -> Verdict:
         try:
             with np.errstate(all="ignore"):
                 self.check.function(**arguments)
@@ -94,6 +98,11 @@ class Case:
         except (OSError, MemoryError):
             raise  # the machine's doing
         except Exception as error:
+            last = mine.actions[-1] if mine.actions else None
+            if last and last.op == "get" and not last.owner and last.name in reference.callables:
+                reason = f"`{last.name}` {NOT_CALLABLE}"
+                rebound = Failure(Outcome.WRONG_TYPE, reason, place=mine.link.last_set(last.name))
+                return _failed(rebound, error, mine)
             # The same inputs passed on the reference, so a returned value caused this.
             odd = Failure(Outcome.WRONG_TYPE, "The result is not of the form that is asked for")
             return _failed(odd, error, mine, unforeseen=repr(error)[:200])
@@ -119,7 +128,11 @@ def _failed(
     action = action_behind(failure.value, mine.actions)
     call = describe(action, mine.actions, variables) if action else ""
     detail = Detail(call, failure.reason, failure.place, failure.picture)
+    if crash := failure.raised:
+        detail = replace(detail, values=tuple(crash.values), callers=tuple(crash.callers))
     # A check's own `expect` does not say which of its replies was at fault.
     is_traced = failure.value is not None or failure.outcome is not Outcome.WRONG_VALUE
     member = action.name if action and action.owner and is_traced and not unforeseen else ""
-    return Verdict(failure.outcome, failure.evidence, detail, mine.in_time, unforeseen, member)
+    failure.value = failure.__traceback__ = None  # they hold all of the case's arrays
+    said = failure.outcome, failure.evidence, detail, mine.in_time, unforeseen, member
+    return Verdict(*said, failure=failure, misnamed=mine.misnamed)

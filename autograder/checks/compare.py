@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..results import Outcome, Picture
-from .failure import CheckError, Evidence, Failure
+from .failure import Arrays, CheckError, Evidence, Failure
 from .standins import StandIn, Unseen
 
 # Scaled to the whole array, this admits float32 arithmetic and little else.
@@ -90,6 +90,15 @@ def expect_close(
     allowed = tolerance * float(np.abs(right).max(initial=1))
     if not allowed < np.inf:
         raise CheckError(f"the expected value of {what} is not finite")
+    try:
+        _expect_values(got, right, allowed, what)
+    except Failure as failure:
+        if failure.outcome is not Outcome.WRONG_TYPE:
+            failure.arrays = Arrays(what, np.asarray(got), right, allowed)
+        raise
+
+
+def _expect_values(got: object, right: np.ndarray, allowed: float, what: str) -> None:
     array = expect_array(got, right.shape, what)
     wrong = np.abs(array - right) > allowed
     if wrong.any():

@@ -101,8 +101,15 @@ def _judge(case: Case, recording: Recording, replies: list[bytes], link: Link) -
     assert script
     if replies == script.replies and link.callables >= script.callables:
         return PASSED  # a check sees nothing but replies, and it has passed these very bytes
+    return judge_replies(case, recording, script.requests, replies, link)
+
+
+def judge_replies(
+    case: Case, recording: Recording, requests: list[bytes], replies: list[bytes], link: Link
+) -> Verdict | None:
+    """None if the case goes on to ask for more than `requests`, or for something else."""
     try:
-        fetched = Transcript(link.callables, script.requests, replies)
+        fetched = Transcript(link.callables, requests, replies)
         return case.run(_FetchedReplies(fetched, link), Replay(recording.reference))
     except _OffScript:
         return None
@@ -119,6 +126,9 @@ class _FetchedReplies(Replay):
 
     def why_undefined(self, name: str) -> tuple[str, Place | None] | None:
         return self._source.why_undefined(name)
+
+    def last_set(self, name: str) -> Place | None:
+        return self._source.last_set(name)
 
     def halt(self, stopped: Stopped) -> Stopped:
         raise _OffScript

@@ -1,11 +1,12 @@
 """How a check fails, and the evidence that the failure leaves for diagnosis."""
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 
 from ..results import Outcome, Picture, Place
+from ..sandbox.wire import Raised
 
 _KEPT = 50_000  # values of a wrong array
 
@@ -30,6 +31,13 @@ class Evidence(Struct, frozen=True, array_like=True):
         return np.frombuffer(self.data, "<f8")
 
 
+class Arrays(NamedTuple):
+    what: str
+    got: np.ndarray
+    expected: np.ndarray
+    allowed: float
+
+
 class Failure(AssertionError):
     """The first thing that is wrong. `value` lets the message name the call that gave it."""
 
@@ -42,7 +50,7 @@ class Failure(AssertionError):
         value: object = None,
         place: Place | None = None,
         picture: Picture | None = None,
-        kinds: tuple[str, ...] = (),
+        raised: Raised | None = None,
     ) -> None:
         super().__init__(reason)
         self.outcome = outcome
@@ -51,7 +59,8 @@ class Failure(AssertionError):
         self.value = value
         self.place = place
         self.picture = picture
-        self.kinds = kinds  # the classes of the student's exception, if there was one
+        self.raised = raised  # the student's exception, if there was one
+        self.arrays: Arrays | None = None
 
 
 class CheckError(Exception):

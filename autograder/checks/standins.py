@@ -12,6 +12,8 @@ from ..sandbox.link import Link, Stopped, garbled, over_limit
 from .actions import Action
 from .failure import CheckError, Evidence, Failure
 
+LEFT_IN = "It reaches the template's `raise NotImplementedError`"
+_LONGEST_NAME = 60
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
@@ -46,6 +48,7 @@ class Conversation:
         self.steps = 0  # that the latest call took, if they were counted
         self.in_time = False  # whether a timed call kept to its budget
         self.names: set[str] = set()  # the globals, and each `.attribute`, that were asked for
+        self.misnamed: dict[str, str] = {}  # attributes that were set, with what the object has
         self.namespace = StandIn(
             self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
         )
@@ -91,13 +94,14 @@ class Conversation:
     def _failure(self, reply: object, action: Action) -> Exception:
         match reply:
             case wire.Raised(["NotImplementedError", *_], _, place):
-                return Failure(Outcome.NOT_STARTED, "This is not written yet", place=place)
-            case wire.Raised([kind, *bases], message, place):
+                reason = LEFT_IN if reply.is_left_in else "This is not written yet"
+                return Failure(Outcome.NOT_STARTED, reason, place=place)
+            case wire.Raised([kind, *_], message, place):
                 said = f"{kind}: {message}"[:MAX_TEXT].removesuffix(": ")
                 undefined = _UNDEFINED.match(message) if kind == "NameError" else None
                 why = self.link.why_undefined(undefined[1]) if undefined else None
                 reason = f"{said}, because {why[0]}" if why else said
-                return Failure(Outcome.RAISED, reason, place=place, kinds=(kind, *bases))
+                return Failure(Outcome.RAISED, reason, place=place, raised=reply)
             case wire.Absent(similar):
                 return self._absent(action, similar[:MAX_TEXT])
             case wire.Exceeded():
@@ -111,8 +115,10 @@ class Conversation:
         evidence = Evidence(Outcome.MISSING, reason)
         if action.owner is None and (why := self.link.why_undefined(action.name)):
             return Failure(Outcome.MISSING, f"{reason}, because {why[0]}", evidence, place=why[1])
-        spelling = f"; there is `{similar}`, so check the spelling" if similar else ""
-        return Failure(Outcome.MISSING, reason + spelling, evidence)
+        # A name that the check uses too is meant to be there, and is no misspelling.
+        if similar and all(similar != each.name for each in self.actions):
+            reason += f"; there is `{similar}`, so check the spelling"
+        return Failure(Outcome.MISSING, reason, evidence)
 
 
 def _stopped(stopped: Stopped) -> Failure:
@@ -148,9 +154,10 @@ class StandIn:
         owner = self._object()
         if owner._handle.id == wire.NAMESPACE:
             raise CheckError("a check cannot assign to the notebook's globals")
-        self._conversation.ask(
-            "set", owner._handle.id, Action("set", owner._made_by, name, (value,))
-        )
+        action = Action("set", owner._made_by, name, (value,))
+        instead = self._conversation.ask("set", owner._handle.id, action)
+        if type(instead) is str:
+            self._conversation.misnamed[name] = instead[:_LONGEST_NAME]
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
         action = Action("call", self._made_by, self._handle.name, args, kwargs)

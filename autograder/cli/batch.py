@@ -46,7 +46,12 @@ def grade_and_report(
     scheduler: str | None,
 ) -> int:
     """Returns the exit status."""
-    done, interrupted = 0, False
+    done, interrupted = set[int](), False
+
+    def before_hints(count: int) -> None:
+        write_outputs(book)
+        click.echo(f"\nThe grades are in {book.out}. Looking for hints for {count}.", err=True)
+
     try:
         if needed:
             from ..grading.batch import grade_batch
@@ -60,13 +65,20 @@ def grade_and_report(
                 trust=trust,
                 secrets=[*secrets, book.out],
                 scheduler=scheduler,
+                before_hints=before_hints,
             )
             # This bar has no thread, which matters since workers are forked.
-            bar = click.progressbar(results, len(needed), "Grading", show_pos=True, file=sys.stderr)
+            bar = click.progressbar(
+                length=len(needed), label="Grading", show_pos=True, file=sys.stderr
+            )
             with closing(results), bar:
-                for submission, work, result in bar:
-                    book.save(setup, submission.attempt, work, result, trust)
-                    done += 1
+                for submission, work, result in results:
+                    if submission.attempt in done:
+                        book.add_hints(setup, submission.attempt, result, trust)
+                    else:
+                        book.save(setup, submission.attempt, work, result, trust)
+                        done.add(submission.attempt)
+                        bar.update(1)
     except KeyboardInterrupt:
         interrupted = True
     finally:
@@ -78,7 +90,7 @@ def grade_and_report(
         click.echo(line)
     counts = Counter(row.status for row in now.rows)
     statuses = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-    click.echo(f"{setup.title}: {statuses} ({done} done now, {unchanged} unchanged).")
+    click.echo(f"{setup.title}: {statuses} ({len(done)} done now, {unchanged} unchanged).")
     for kind, some in now.flags.items():
         click.echo(f"  {describe(some)}")
         if kind in _UNFINISHED:

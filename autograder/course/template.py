@@ -32,6 +32,12 @@ except ModuleNotFoundError as error:
 else:
     grader = Grader()"""
 
+_EXPORT = f"""\
+from {RUNTIME}.student.grader import Grader
+
+grader = Grader()  # so that this cell also works by itself
+grader.export()"""
+
 _CLOSING = (
     Cell(
         "markdown",
@@ -45,7 +51,7 @@ _CLOSING = (
         "the grader will, and writes the zip that you hand in. You may hand in unfinished work. "
         "On Colab, it tells you which file to download instead.",
     ),
-    Cell("code", "grader.export()"),
+    Cell("code", _EXPORT),
 )
 
 _BEGIN = re.compile(r"(\s*)# BEGIN SOLUTION( NO PROMPT)?\s*")

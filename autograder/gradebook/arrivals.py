@@ -42,6 +42,8 @@ def needs_grading(setup: Setup, attempt: Attempt, *, trust: bool) -> bool:
     summary = attempt.summary
     if not summary or attempt.damaged or attempt.failure or summary.status is Status.GRADER_ERROR:
         return True
+    if summary.unexplained:  # the run was stopped before it had found the hints
+        return True
     if summary.status is Status.UNREADABLE:  # another limit, or a newer release, may read it
         return attempt.edition != setup.edition
     return bool(setup.changed_since(attempt.edition)) or (attempt.trusted and not trust)

@@ -52,6 +52,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     details: str = ""  # a stamp of the full result
     misfit: str = ""
+    unexplained: bool = False
 
     @classmethod
     def of(cls, result: Result, work: Work | None) -> "Summary":
@@ -66,6 +67,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
             work.notes if work else (),
             stamp(result),
             result.misfit,
+            result.unexplained,
         )
 
 

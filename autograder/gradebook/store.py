@@ -109,6 +109,21 @@ class Gradebook(Database):
                 (summary, setup.edition, trust, attempt),
             )
 
+    def add_hints(self, setup: Setup, attempt: int, explained: Result, trust: bool) -> None:
+        """Take the hints of a second run. The scores stay those of the first."""
+        first = self.result(attempt)
+        if first is None:
+            return
+        again = {question.id: question for question in explained.questions}
+        questions = tuple(
+            replace(q, hint=again[q.id].hint, fix_first=again[q.id].fix_first)
+            if q.id in again and again[q.id].earned == q.earned
+            else q
+            for q in first.questions
+        )
+        result = replace(first, questions=questions, unexplained=False)
+        self.save(setup, attempt, self.work(attempt), result, trust)
+
     def result(self, attempt: int) -> Result | None:
         """None if there is none, or it is damaged."""
         return self._unpacked("results", attempt, Result)

@@ -66,10 +66,10 @@ class Course(distributed.WorkerPlugin):
             return self._grader
 
 
-def _grade(course: str, work: Work) -> Result:
+def _grade(course: str, work: Work, search: bool) -> Result:
     plugin: Any = distributed.get_worker().plugins[course]
     grader: WorkGrader = plugin.grader()
-    return grader.grade(work)
+    return grader.grade(work, search)
 
 
 def _await_result(client: Any, finishing: Any) -> None:
@@ -94,7 +94,7 @@ def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
     course = Course(assignment, trust)
 
-    def grade_all(submissions: Sequence[Submission]) -> Iterator[Graded]:
+    def grade_all(submissions: Sequence[Submission], search: bool) -> Iterator[Graded]:
         finishing = dask.as_completed(loop=client.loop)
         running: dict[Any, tuple[Submission, Work]] = {}
 
@@ -117,7 +117,7 @@ def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[
                 continue
             if number % room == 0:  # the cluster may have grown
                 room = AHEAD * max(1, sum(client.nthreads().values()))
-            future = client.submit(_grade, course.name, work, pure=False)
+            future = client.submit(_grade, course.name, work, search, pure=False)
             running[future] = submission, work
             finishing.add(future)
             while len(running) >= room:

@@ -1,25 +1,37 @@
 """One piece of work to one result."""
 
+import re
 import traceback
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..checks.attempt import Attempt
-from ..checks.blame import culprits, waits_for
+from ..checks.blame import to_fix_first, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
 from ..course.misfit import misfit
 from ..course.written import find_answers, openings
-from ..results import QuestionResult, Result, Status
+from ..hints.explain import is_worth_a_search, quick_hint, searched_hint
+from ..results import Hint, QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
 from ..sandbox.supervisor import Launcher, Sandbox
 from ..work import Work
 from .retry import Retrier
 
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]{1,60})'")
 _HURRIED = (
     "Two of its statements ran out of time, so others that might have changed an answer were "
     "left out."
 )
+
+
+class _Puzzle(NamedTuple):
+    position: int  # of its question
+    failed: Attempt
+    retrier: Retrier | None  # if it is the retry's failure that cost the points
 
 
 class WorkGrader:
@@ -31,22 +43,24 @@ class WorkGrader:
         self.launcher = launcher
         self._rules = assignment.rules  # worked out once, before any worker is forked
 
-    def grade(self, work: Work) -> Result:
+    def grade(self, work: Work, search: bool = True) -> Result:
+        """Without `search`, only the hints that take no time are given."""
         try:
-            return self._grade(work)
+            return self._grade(work, search)
         except Exception:
             return Result(Status.GRADER_ERROR, traceback.format_exc())
 
-    def _grade(self, work: Work) -> Result:
+    def _grade(self, work: Work, search: bool) -> Result:
         assignment = self.assignment
         attempts = [Attempt(exercise) for exercise in self.exercises]
         questions: list[QuestionResult] = []
         attention = []
+        puzzles: list[_Puzzle] = []
         sandbox = sandbox_for(self.launcher, work, self._rules, assignment.provided_files)
         with sandbox:
             try:
                 _run_own_code(attempts, sandbox)
-                for question in self._finish(attempts, sandbox):
+                for question in self._finish(attempts, sandbox, puzzles):
                     questions.append(question)  # one by one, so that what is finished is kept
             except Exhausted as error:
                 questions += map(_unfinished, attempts[len(questions) :])
@@ -59,6 +73,13 @@ class WorkGrader:
         for attempt in attempts:
             odd = [(c, v.unforeseen) for c, v in attempt.verdicts.items() if v.unforeseen]
             attention += [f"{c.id} failed on a result it did not foresee: {e}" for c, e in odd[:1]]
+        reasons = (v.detail.reason for a in attempts for v in a.faults if v.detail)
+        for package in sorted({found[1] for r in reasons if (found := _NO_MODULE.search(r))}):
+            attention.append(f"An answer failed for want of `{package}`, which is not installed.")
+        for puzzle in puzzles if search else ():
+            if hint := self._search(puzzle, sandbox):
+                solved = questions[puzzle.position]
+                questions[puzzle.position] = replace(solved, hint=hint, fix_first=())
         written = [question.id for question in assignment.questions if question.written]
         answers = find_answers(work.cells, written, openings(assignment.template))
         return Result(
@@ -69,22 +90,50 @@ class WorkGrader:
             attention=tuple(attention),
             protections=self.launcher.protections,
             output=sandbox.output,
+            unexplained=bool(puzzles) and not search,
             misfit=misfit(
                 work, assignment.questions, questions, answers, has_errors=bool(sandbox.problems)
             ),
         )
 
-    def _finish(self, attempts: Sequence[Attempt], sandbox: Sandbox) -> Iterator[QuestionResult]:
+    def _finish(
+        self, attempts: Sequence[Attempt], sandbox: Sandbox, puzzles: list[_Puzzle]
+    ) -> Iterator[QuestionResult]:
+        """Adds to `puzzles` each failure that is worth a search for its cause."""
         for position, attempt in enumerate(attempts):
-            earlier = attempts[:position]
+            earlier, retrier = attempts[:position], None
             others_failed = any(other.faults for other in earlier)
             if attempt.unpassed and others_failed:
-                Retrier(attempt, earlier, sandbox, self.assignment.master).run()
+                retrier = Retrier(attempt, earlier, sandbox, self.assignment.master)
+                retrier.run()
             attempt.run(sandbox, attempt.unpassed)  # those that had to wait
-            hint, fix_first = attempt.hint(), []
-            if attempt.unpassed and others_failed and not hint:
-                fix_first = culprits(earlier, sandbox.uses(attempt.exercise.roots))
-            yield attempt.result(hint, fix_first)
+            if not attempt.unpassed:
+                yield attempt.result(None)
+                continue
+            fix_first = []
+            if others_failed:
+                fix_first = to_fix_first(earlier, sandbox.uses(attempt.exercise.roots))
+            # After a retry that changed anything, the student's own outputs show the earlier bug.
+            if retrier and retrier.last and (attempt.rescued or attempt.retried):
+                hint, puzzle = retrier.last.known_hint(), _Puzzle(position, retrier.last, retrier)
+            else:
+                hint, puzzle = quick_hint(attempt), _Puzzle(position, attempt, None)
+            shares_a_fault = any(
+                set(a.question.names) & set(attempt.question.names) for a in fix_first
+            )
+            if not hint and not shares_a_fault and is_worth_a_search(puzzle.failed):
+                puzzles.append(puzzle)
+            if not hint and shares_a_fault:
+                hint = None if puzzle.retrier else attempt.likely_hint()
+            yield attempt.result(hint, [] if hint else fix_first)
+
+    def _search(self, puzzle: _Puzzle, graded_in: Sandbox) -> Hint | None:
+        """In a sandbox of its own, after the scores are settled, so it can change none of them."""
+        with graded_in.afresh() as sandbox:
+            if puzzle.retrier is None:
+                return searched_hint(puzzle.failed, sandbox, self.exercises)
+            with puzzle.retrier.retrying(sandbox):
+                return searched_hint(puzzle.failed, sandbox, self.exercises, quoting=False)
 
 
 def _run_own_code(attempts: Sequence[Attempt], sandbox: Sandbox) -> None:

@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,18 +23,19 @@ if TYPE_CHECKING:
     from .grader import WorkGrader
 
 Graded = tuple[Submission, Work | None, Result]
-GradeAll = Callable[[Sequence[Submission]], Iterator[Graded]]
+GradeAll = Callable[[Sequence[Submission], bool], Iterator[Graded]]  # see `WorkGrader.grade`
+GradeOne = Callable[[Submission], Graded]
 _KILLED = (
     "A grading process was killed, perhaps for lack of memory. What was graded is kept: run the "
     "same command again, with fewer --jobs if it recurs."
 )
 
 
-def _grade(submission: Submission, grader: "WorkGrader") -> Graded:
+def _grade(grader: "WorkGrader", search: bool, submission: Submission) -> Graded:
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
         return submission, None, work
-    return submission, work, grader.grade(work)
+    return submission, work, grader.grade(work, search)
 
 
 @contextmanager
@@ -42,23 +44,22 @@ def local_pool(
 ) -> Iterator[GradeAll]:
     with open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader:
 
-        def grade_all(submissions: Sequence[Submission]) -> Iterator[Graded]:
+        def grade_all(submissions: Sequence[Submission], search: bool) -> Iterator[Graded]:
+            grade = partial(_grade, grader, search)
             if min(jobs, len(submissions)) <= 1:
-                return (_grade(each, grader) for each in submissions)
+                return map(grade, submissions)
             # On trust there may be no `fork`, and starting each interpreter is most of the work.
             in_parallel = _in_threads if trust else _in_forks
-            return in_parallel(submissions, grader, jobs)
+            return in_parallel(submissions, grade, jobs)
 
         yield grade_all
 
 
-def _in_threads(
-    submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
-) -> Iterator[Graded]:
+def _in_threads(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> Iterator[Graded]:
     executor = futures.ThreadPoolExecutor(jobs)
     try:
         # Nothing else holds the futures, so each result is freed once it has been taken.
-        for done in futures.as_completed(executor.submit(_grade, s, grader) for s in submissions):
+        for done in futures.as_completed(executor.submit(grade, s) for s in submissions):
             yield done.result()
     except RuntimeError as error:
         raise UserError(f"This machine is short of memory or threads: {error}.") from error
@@ -66,9 +67,7 @@ def _in_threads(
         executor.shutdown(wait=False, cancel_futures=True)  # they end when their sandboxes do
 
 
-def _in_forks(
-    submissions: Sequence[Submission], grader: "WorkGrader", jobs: int
-) -> Iterator[Graded]:
+def _in_forks(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> Iterator[Graded]:
     """Without a thread, since a pool whose own thread cannot start waits for ever."""
     gc.freeze()  # so that no worker scans, and so copies, what it inherits
     context = multiprocessing.get_context("fork")
@@ -78,7 +77,7 @@ def _in_forks(
         for _ in range(jobs):
             results, sending = context.Pipe(duplex=False)
             with sending:
-                worker = context.Process(target=_work, args=(submissions, grader, taken, sending))
+                worker = context.Process(target=_work, args=(submissions, grade, taken, sending))
                 worker.start()
             workers[results] = worker
         while workers:
@@ -97,9 +96,7 @@ def _in_forks(
             worker.join()
 
 
-def _work(
-    submissions: Sequence[Submission], grader: "WorkGrader", taken: Any, results: Any
-) -> None:
+def _work(submissions: Sequence[Submission], grade: GradeOne, taken: Any, results: Any) -> None:
     from ..sandbox.inside.syscalls import die_with_parent
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds things up
@@ -113,4 +110,4 @@ def _work(
             taken.value += 1
         if position >= len(submissions):
             return
-        results.send(_grade(submissions[position], grader))
+        results.send(grade(submissions[position]))

@@ -1,10 +1,10 @@
 """One mistake costs points once: retry a question with the reference for what failed earlier.
 
-Nothing but pass or fail is taken from a retry, since the student's code can read that reference.
+Nothing but outcomes is shown of a retry, since the student's code can read that reference.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 from ..checks.attempt import Attempt
 from ..checks.blame import culprits
@@ -28,6 +28,8 @@ class Retrier:
         self._graded = frozenset(attempt.question.names)
         self._used = sandbox.uses(attempt.exercise.roots)
         # A name that this question grades is never replaced. Its crashes are stepped over instead.
+        self.last: Attempt | None = None  # as the latest retry left the question
+        self._replaced = frozenset[str]()
         self._crashing = frozenset(
             verdict.member or "__init__"
             for other in culprits(earlier, self._used)
@@ -47,8 +49,16 @@ class Retrier:
             fewer = replaced - self._names(self._made_up_for())
             if fewer and fewer != replaced:
                 self._try(fewer)
-        if self._attempt.rescued:
+        if self._attempt.rescued or self._attempt.retried:
             self._attempt.retried_with = set(relied_on)
+
+    def retrying(self, sandbox: Sandbox) -> AbstractContextManager[None]:
+        """Set `sandbox` up as for the retry that `last` comes from."""
+        return sandbox.retrying(self._order(self._replaced), self._graded)
+
+    def _order(self, replaced: frozenset[str]) -> Retry:
+        source = self._master.definitions(replaced)
+        return Retry(self._attempt.exercise.asked, replaced, source, self._crashing)
 
     def _names(self, attempts: Iterable[Attempt]) -> frozenset[str]:
         return frozenset(name for a in attempts for name in a.question.names) - self._graded
@@ -65,13 +75,26 @@ class Retrier:
         for case, verdict in verdicts.items():
             if verdict.passed and self._speed_is_own(case, replaced):
                 self._attempt.rescued.add(case)
+        if self.last is None:
+            self._note_failures(verdicts, replaced)
+
+    def _note_failures(self, verdicts: dict[Case, Verdict], replaced: frozenset[str]) -> None:
+        """What still fails is what costs the points, and it may look quite unlike the first run."""
+        attempt = self._attempt
+        self.last, self._replaced = Attempt(attempt.exercise), replaced
+        passed = {case: own for case, own in attempt.verdicts.items() if own.passed}
+        both = passed | verdicts
+        self.last.verdicts = {case: both[case] for case in attempt.exercise.cases if case in both}
+        for case, verdict in verdicts.items():
+            own = attempt.verdicts.get(case)
+            differs = own is None or own.evidence != verdict.evidence
+            if replaced and differs and not verdict.passed:
+                attempt.retried[case] = Verdict(verdict.outcome)
 
     def _verdicts(
         self, cases: Sequence[Case], replaced: frozenset[str], also_graded: Collection[str] = ()
     ) -> dict[Case, Verdict]:
-        exercise = self._attempt.exercise
-        order = Retry(exercise.asked, replaced, self._master.definitions(replaced), self._crashing)
-        again = Attempt(exercise)
+        order, again = self._order(replaced), Attempt(self._attempt.exercise)
         with suppress(RetryStopped), self._sandbox.retrying(order, {*self._graded, *also_graded}):
             again.run(self._sandbox, cases)
         return again.verdicts

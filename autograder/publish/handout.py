@@ -17,6 +17,7 @@ from ..course.model import Question
 from ..course.template import RUNTIME
 from ..reports.text import HIDDEN_REMAIN
 from ..student.kit import KIT_FILE, PUBLIC, Kit
+from ..student.numpy_release import numpy_names
 from .leaks import refuse_leaks
 from .public import public_checks
 
@@ -43,12 +44,21 @@ name = "{id}"
 def public_checks(env):
     pass_public_checks(name, env)
 """
+# Wide ranges, so that pip installs only what is missing and replaces nothing, as on Colab.
+_REQUIREMENTS = """\
+numpy>=1.26
+matplotlib>=3.7
+otter-grader>=7.0,<7.1
+pytest>=8
+msgspec>=0.19
+psutil>=5.9
+"""
 _README = """\
 # {title}
 
 You need Python 3.11 or later. In this folder, run:
 
-    python -m pip install -r requirements.txt
+    python -m pip install -r requirements.txt jupyterlab
     jupyter lab {name}.ipynb
 
 The notebook explains the rest. To check it from a terminal: `python -m {runtime}`.
@@ -62,7 +72,7 @@ def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict
     kit = _kit(assignment, exercises)
     texts = {
         "README.md": _README.format(title=assignment.title, name=name, runtime=RUNTIME),
-        "requirements.txt": _requirements(),
+        "requirements.txt": _REQUIREMENTS,
         f"{RUNTIME}/__init__.py": _INIT,
         f"{RUNTIME}/__main__.py": "from .student.saved import main\n\nmain()\n",
     }
@@ -98,14 +108,6 @@ def _runtime() -> list[Path]:
     return sorted(found)
 
 
-def _requirements() -> str:
-    """NumPy is pinned, since a release can change what an answer does. The rest may move."""
-    lines = [f"numpy=={metadata.version('numpy')}"]
-    for package in ("otter-grader", "pytest", "msgspec", "psutil"):
-        lines.append(f"{package}~={'.'.join(metadata.version(package).split('.')[:2])}")
-    return "\n".join([*lines, "matplotlib~=3.10", "jupyterlab~=4.2", ""])
-
-
 def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
     return Kit(
         name=assignment.name,
@@ -115,6 +117,8 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
         provided=assignment.provided,
         provided_files=tuple(assignment.provided_files),
         numpy=metadata.version("numpy"),
+        numpy_names=numpy_names(),
+        installed=frozenset(metadata.packages_distributions()),
         recordings={
             case.id: _for_students(e.recording(case)) for e in exercises for case in e.public
         },

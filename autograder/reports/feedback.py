@@ -42,7 +42,7 @@ class _Section(Struct):
     @property
     def unwritten(self) -> CheckResult | None:
         """One check that speaks for all, if none of them found any code to run."""
-        checks = self.result.checks if self.result else ()
+        checks = self.result.checks if self.result and not self.result.hint else ()
         run = [check for check in checks if check.outcome is not Outcome.NOT_RUN]
         return run[0] if run and all(check.outcome in _UNWRITTEN for check in run) else None
 

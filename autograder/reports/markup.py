@@ -8,7 +8,7 @@ from html import escape
 
 from ..results import CheckResult, Outcome, Picture, Place, Problem, QuestionResult
 from .rounding import apportion, short
-from .text import failures, notes
+from .text import circumstances, failures, notes
 
 # Colours are translucent and text inherits its own, so that both light and dark themes work.
 STYLE = """
@@ -80,6 +80,9 @@ def _check(check: CheckResult, repeats: bool, folded: bool, figures: str) -> str
     if (detail := check.detail) and not repeats:
         call = f"<div><code>{escape(detail.call)}</code></div>" if detail.call else ""
         place = _place(detail.place) if detail.place else ""
+        if detail.values:
+            place += f"<div>{with_code(circumstances(detail))}</div>"
+        place += "".join(_place(caller, "called from ") for caller in detail.callers)
         picture = _picture(detail.picture) if detail.picture else ""
         reason = f"<div>{with_code(detail.reason)}</div>"
         body = f'<div class="ag-detail">{call}{reason}{place}{picture}</div>'
@@ -92,8 +95,8 @@ def _check(check: CheckResult, repeats: bool, folded: bool, figures: str) -> str
     return f'<li class="ag-{kind}">{title}{aside}{body}</li>'
 
 
-def _place(place: Place) -> str:
-    return f"<div><b>{escape(str(place))}:</b> <code>{escape(place.source)}</code></div>"
+def _place(place: Place, label: str = "") -> str:
+    return f"<div>{label}<b>{escape(str(place))}:</b> <code>{escape(place.source)}</code></div>"
 
 
 def _picture(picture: Picture) -> str:

@@ -41,7 +41,7 @@ def notes(question: QuestionResult) -> list[tuple[str, str]]:
         names = _listed(question.retried_with)
         found.append(("Note", f"Graded with a working {names}, so that one mistake counts once."))
     if question.hint:
-        found.append(("Hint", question.hint.text))
+        found.append(("Hint", _CONTROL.sub("?", question.hint.text)))
     return found
 
 
@@ -49,7 +49,7 @@ def untouched(question: QuestionResult) -> bool:
     """Whether every public check met code that is not written yet, or waits for other code."""
     outcomes = {check.outcome for check in question.checks if not check.hidden}
     waits = outcomes == {Outcome.NOT_RUN} and bool(question.fix_first)
-    return waits or outcomes == {Outcome.NOT_STARTED}
+    return waits or (outcomes == {Outcome.NOT_STARTED} and not question.hint)
 
 
 def public_summary(question: QuestionResult) -> str:
@@ -80,7 +80,13 @@ def question_text(question: QuestionResult, heading: str) -> str:
 
 def detail_text(detail: Detail) -> str:
     place = f"{detail.place}:  {detail.place.source}" if detail.place else ""
-    return _CONTROL.sub("?", "\n".join(filter(None, (detail.call, detail.reason, place))))
+    callers = [f"called from {caller}:  {caller.source}" for caller in detail.callers]
+    lines = [detail.call, detail.reason, place, circumstances(detail), *callers]
+    return _CONTROL.sub("?", "\n".join(filter(None, lines)))
+
+
+def circumstances(detail: Detail) -> str:
+    return f"where {', '.join(detail.values)}" if detail.values else ""
 
 
 def problems_text(problems: Sequence[Problem]) -> str:

@@ -10,7 +10,11 @@ from .wire import Boot
 
 
 def sandbox_for(
-    launcher: Launcher, work: Work, rules: Rules, provided: Mapping[str, bytes]
+    launcher: Launcher,
+    work: Work,
+    rules: Rules,
+    provided: Mapping[str, bytes],
+    installed: frozenset[str] = frozenset(),
 ) -> Sandbox:
     """`provided` holds the files that the handout puts beside the notebook."""
     cells = {
@@ -25,4 +29,5 @@ def sandbox_for(
         if name.partition("/")[0].removesuffix(".py") not in rules.stubs
     }
     settings = rules.stubs, rules.forbidden, rules.seed, rules.limits, rules.blanks
-    return Sandbox(launcher, Boot(cells, files, rules.names, *settings), CellText(work.cells))
+    boot = Boot(cells, files, rules.names, *settings, installed=installed)
+    return Sandbox(launcher, boot, CellText(work.cells))

@@ -69,6 +69,10 @@ class Link(ABC):
         """What went wrong where `name` should have been defined, if that is known."""
         return None
 
+    def last_set(self, name: str) -> Place | None:
+        """The last line that gives the global `name` a value, if that is known."""
+        return None
+
     def uses(self, roots: Iterable[str]) -> set[str] | None:
         """The names that `roots` depend on, by the student's account; None if there is none."""
         self.begin()

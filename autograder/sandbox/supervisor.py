@@ -1,5 +1,6 @@
 """Keep a notebook available for checks: start it, hold it to its limits, restart it if it dies."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 
@@ -142,6 +143,24 @@ class Sandbox(Link, AbstractContextManager):
 
     def why_undefined(self, name: str) -> tuple[str, Place | None] | None:
         return self._text.why_undefined(name, self.problems)
+
+    def last_set(self, name: str) -> Place | None:
+        return self._text.last_set(name)
+
+    def place(self, origin: str, line: int) -> Place | None:
+        """With its source from our own copy, so that the sandbox can put no words in it."""
+        if origin in self.boot.files:
+            lines = self.boot.files[origin].decode(errors="replace").split("\n")
+            found = lines[line - 1 : line] if line > 0 else []
+            return Place(origin, line, found[0].strip()[:MAX_TEXT]) if found else None
+        cell = re.fullmatch(r"cell (\d{1,9})", origin)
+        return self._text.place(int(cell[1]), line) if cell else None
+
+    def afresh(self) -> "Sandbox":
+        """The same notebook with time of its own. What met a limit here is not run again."""
+        other = Sandbox(self._launcher, self.boot, self._text)
+        other._skipped, other._timeouts = dict(self._skipped), self._timeouts
+        return other
 
     def _allow(self, seconds: float) -> None:
         while self._process is None:

@@ -18,6 +18,7 @@ from msgspec.msgpack import Decoder, Encoder, Ext
 
 from ..limits import Limits
 from ..results import Place, Problem
+from ..source.slips import Slip
 
 FRAME = struct.Struct("<I")  # each message is preceded by its length
 NAMESPACE = 0  # the handle of the notebook's globals
@@ -59,6 +60,7 @@ class Boot(Struct, frozen=True):
     blanks: frozenset[str] = frozenset()  # the outlines of the template's unanswered definitions
     also_asked: frozenset[str] = frozenset()  # other globals that the checks ask for
     skip: frozenset[tuple[int, int]] = frozenset()  # (cell, index); index -1 is the whole cell
+    installed: frozenset[str] = frozenset()  # in a self-check, the packages that the grader has
     hurried: bool = False  # run only what the answers evidently need
 
 
@@ -93,6 +95,42 @@ class Retry(_Message):
     replaced: frozenset[str]
     source: str  # the reference's definitions of those
     crashing: frozenset[str]  # methods that an earlier question saw raise, and that stay
+
+
+class Inspect(_Message):
+    """Work out which edits are worth trying, from the requests of two public cases."""
+
+    failing: list[bytes]
+    passing: list[bytes]
+    spared: frozenset[str]  # other questions' answers
+    wanted: str  # an attribute that the failing case did not find
+    crash: Place | None
+
+
+class Screen(_Message):
+    """Run the failing case under each edit from number `start`, until `work` is done."""
+
+    start: int
+    work: int
+
+
+class Patch(_Message):
+    """Make one edit, and keep it until the next `Screen` or `Patch`."""
+
+    number: int
+
+
+class Screened(_Message):
+    promising: Annotated[list[tuple[int, Annotated[list[bytes], _FEW]]], _FEW]
+    next: int | None
+    work: int
+
+
+class Patched(_Message):
+    slip: Slip
+    origin: str
+    function: str
+    lines: list[int]
 
 
 class Starting(_Message):
@@ -134,6 +172,10 @@ class Raised(_Message):
     kinds: list[str]  # the exception's class, then its bases
     message: str
     place: Place | None
+    values: list[str] = []  # of the names on that line
+    callers: list[Place] = []  # the student's own lines that led there, innermost first
+    division: Place | None = None  # the `/` that made a float which that line uses
+    is_left_in: bool = False  # whether it is the template's `raise`, among the student's own lines
 
 
 class Absent(_Message):
@@ -145,8 +187,9 @@ class Exceeded(_Message):
     place: Place | None = None
 
 
-Order = Request | Batch | Uses | Retry
-Reply = Starting | Ready | Packed | Answers | Used | Raised | Absent | Exceeded
+ForSandbox = Batch | Retry | Inspect | Screen | Patch
+Order = Request | Uses | ForSandbox
+Reply = Starting | Ready | Packed | Answers | Used | Raised | Absent | Exceeded | Screened | Patched
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS = range(1, 5)
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
@@ -271,7 +314,7 @@ def read_reply(
             return Returned(_values(reply.outline), reply.changed, reply.steps)
     except (DecodeError, ValueError, LookupError, OverflowError, RecursionError, TooLarge) as error:
         raise Malformed(str(error)) from error
-    if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready | Used):
+    if len(data) > _MAX_NOTICE and not isinstance(reply, Answers | Ready | Used | Screened):
         raise Malformed("a notice is too long")
     return reply
 

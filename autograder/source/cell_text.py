@@ -18,6 +18,10 @@ class CellText:
         source = self._cells[number - 1].source.split("\n", line)[line - 1 : line] or [""]
         return Place(f"cell {number}", line, source[0][:MAX_TEXT].strip())
 
+    def last_set(self, name: str) -> Place | None:
+        found = self._definitions.get(("code", name))
+        return self.place(*found) if found else None
+
     def why_undefined(
         self, name: str, problems: Sequence[Problem]
     ) -> tuple[str, Place | None] | None:

@@ -1,8 +1,12 @@
 """The notebook's last cell: find the saved file, check it from scratch, and write the zip."""
 
+import math
 import os
+import re
+import secrets
 import sys
 import time
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -15,7 +19,10 @@ from ..source.text import defined_names
 from ..work import Work
 from . import kernel, saved
 
-SAVE_SECONDS = 3  # to wait for the browser, which may not be listening
+SAVE_SECONDS = 15  # to wait for the browser, which may be slow, or show another tab
+_DRAW_SECONDS = 0.3  # for it to take in this cell's output
+_UNDATED = 1e9  # a file from the handout's zip is dated 1980
+_COPY = re.compile(r"-Copy\d+$| copy( \d+)?$")
 _COLAB = """\
 Colab keeps your notebook in Drive, where this cell cannot read it. To hand it in:
 1. Choose Runtime > Restart session and run all, and read the output of grader.check_all().
@@ -26,56 +33,95 @@ Colab keeps your notebook in Drive, where this cell cannot read it. To hand it i
 def export(named: Path | None) -> None:
     if "google.colab" in sys.modules:
         return print(_COLAB)
-    _ask_browser_to_save()
-    works = {}
-    for path in [named] if named else saved.notebooks():
-        try:
-            works[path] = saved.read_work(path)
-        except (OSError, Unreadable) as error:
-            print(f"{path.name} cannot be read: {error}")
-    if not works:
+    on_screen = _saved_just_now()
+    path = named or on_screen or _likeliest()
+    if path is None:
         return print(f"Save this notebook in {saved.HANDOUT}, then run this cell again.")
-    # A kernel is not told when its notebook is renamed, so the notebook is known by its code.
-    path = min(works, key=lambda each: len(_unsaved(works[each])))
-    if unsaved := _unsaved(works[path]):
+    try:
+        work = saved.read_work(path)
+    except (OSError, Unreadable) as error:
+        return print(f"{path.name} cannot be read: {error} Save it, then run this cell again.")
+    is_confirmed = on_screen is not None and path.samefile(on_screen)
+    if unsaved := _unsaved(work):
+        advice = "Save the notebook, then run this cell again. If you have saved, restart"
         return print(
-            f"No zip was written: {path.name} does not hold the {', '.join(unsaved)} that you "
-            "last ran.\nSave the notebook, then run this cell again. If you have saved, "
-            "restart the kernel and run all cells."
+            f"No zip was written: {path.name} does not hold the {', '.join(unsaved)} that you last "
+            f"ran.\n{'Restart' if is_confirmed else advice} the kernel and run all cells."
         )
-    print(f"Running {path.name} from scratch, as it was saved {_ago(path)} ...")
-    if len(works) > 1:
-        print('To hand in another notebook instead, run grader.export("its name.ipynb").')
-    display(saved.check_saved(works[path]))
-    name = saved.pack(path, works[path]).name
-    link = f'<a href="{quote(name)}" download="{escape(name)}">{escape(name)}</a>'
-    after = f", which is beside {path.name}. If you change anything, run this cell again."
-    html = f"<b>Hand in {link}</b>{escape(after)}"
-    display({"text/plain": f"Hand in {name}{after}", "text/html": html}, raw=True)
+    print(f"Running {path.name} from scratch, as it was {_when_saved(path)} ...")
+    display(saved.check_saved(work))
+    _announce(saved.pack(path, work).name, path, is_confirmed)
     return None
 
 
-def _ask_browser_to_save() -> None:
-    """A kernel cannot see an unsaved written answer. Only Jupyter's own pages can be asked."""
-    if "JPY_SESSION_NAME" not in os.environ:
-        return
-    import ipylab  # type: ignore[import-untyped]
+def _announce(name: str, path: Path, is_confirmed: bool) -> None:
+    before, after = (
+        "Hand in ",
+        f", which is beside {path.name}. If you change anything, run this cell again.",
+    )
+    if not is_confirmed:
+        before = "This cell cannot confirm that the file is what you see on screen. It wrote "
+        after = (
+            f" from {path.name}, as it was {_when_saved(path)}. Hand it in only if that is this "
+            "notebook, and you have changed nothing since. Otherwise save, and run this cell again."
+        )
+        if len(saved.notebooks()) > 1:
+            after += ' To choose the notebook, run grader.export("its name.ipynb").'
+    link = f'<a href="{quote(name)}" download="{escape(name)}">{escape(name)}</a>'
+    html = f"<b>{escape(before)}{link}</b>{escape(after)}"
+    display({"text/plain": f"{before}{name}{after}", "text/html": html}, raw=True)
 
-    def stamps() -> list[int]:
-        return [path.stat().st_mtime_ns for path in saved.notebooks() if path.stat().st_size]
 
-    before, deadline = stamps(), time.monotonic() + SAVE_SECONDS
-    ipylab.JupyterFrontEnd().commands.execute("docmanager:save")
-    while stamps() == before and time.monotonic() < deadline:
-        time.sleep(0.1)
-    time.sleep(0.2)  # the write has begun, and may not have ended
+def _front_ends_name() -> str:
+    """The notebook that this kernel was started for. It may have been renamed since."""
+    in_vs_code = vars(sys.modules["__main__"]).get("__vsc_ipynb_file__", "")
+    return Path(in_vs_code or os.environ.get("JPY_SESSION_NAME", "")).name
 
 
-def _ago(path: Path) -> str:
+def _saved_just_now() -> Path | None:
+    """The file that has this cell's own output in it can only be the notebook on screen."""
+    if not _front_ends_name():
+        return None
+    mark = secrets.token_hex(4)
+    print(f"Saving the notebook. If this takes long, press Ctrl+S or Cmd+S. [{mark}]", flush=True)
+    if "JPY_SESSION_NAME" in os.environ:
+        import ipylab  # type: ignore[import-untyped]
+
+        time.sleep(_DRAW_SECONDS)
+        ipylab.JupyterFrontEnd().commands.execute("docmanager:save")
+    deadline = time.monotonic() + SAVE_SECONDS
+    while time.monotonic() < deadline:
+        for path in saved.notebooks()[:1]:
+            with suppress(OSError):
+                content = path.read_bytes()
+                if mark.encode() in content and content.rstrip().endswith(b"\n}"):  # it is whole
+                    return path
+        time.sleep(0.2)
+    return None
+
+
+def _likeliest() -> Path | None:
+    """Never a backup or an older file, however well its code fits what was run."""
+    notebooks = saved.notebooks()
+    originals = [path for path in notebooks if not _COPY.search(path.stem)] or notebooks
+    choices = [*(path for path in notebooks if path.name == _front_ends_name()), *originals[:1]]
+
+    def misfit(path: Path) -> float:
+        with suppress(OSError, Unreadable):
+            return len(_unsaved(saved.read_work(path)))
+        return math.inf
+
+    return min(choices, key=misfit, default=None)
+
+
+def _when_saved(path: Path) -> str:
+    if path.stat().st_mtime < _UNDATED:
+        return "handed out: it has never been saved"
     seconds = max(time.time() - path.stat().st_mtime, 0)
-    units = ("day", 86400), ("hour", 3600), ("minute", 60)
-    unit, count = next(((u, int(seconds // n)) for u, n in units if seconds >= n), ("", 0))
-    return f"{count} {unit}{'s' * (count != 1)} ago" if count else "a moment ago"
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if count := int(seconds // length):
+            return f"saved {count} {unit}{'' if count == 1 else 's'} ago"
+    return "saved a moment ago"
 
 
 def _unsaved(work: Work) -> list[str]:

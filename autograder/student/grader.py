@@ -13,6 +13,7 @@ from otter.check.utils import grading_mode_disabled
 from ..sandbox.inside.forbidden import Forbidden
 from . import kernel, live
 from .export import export
+from .numpy_release import is_other_release
 from .report import Report
 from .saved import HANDOUT, exercises, kit
 
@@ -24,12 +25,6 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         super().__init__(tests_dir=str(HANDOUT / "tests"))
         self._questions = [exercise.question.id for exercise in exercises()]
         _prepare_kernel()
-        if np.__version__.split(".")[:2] != kit().numpy.split(".")[:2]:
-            print(
-                f"You have NumPy {np.__version__}, but your work is graded with {kit().numpy}. "
-                "To match it, run this in a new cell and restart the kernel:\n"
-                "%pip install -r requirements.txt"
-            )
 
     @grading_mode_disabled  # type: ignore[untyped-decorator]
     def check(self, question: str, global_env: dict[str, Any] | None = None) -> Report:
@@ -47,7 +42,8 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         """Run every question's public checks."""
         reports = [self.check(question) for question in self._questions]
         results = [result for report in reports for result in report.questions]
-        return Report(results, remarks=[remark for report in reports for remark in report.remarks])
+        remarks = dict.fromkeys(remark for report in reports for remark in report.remarks)
+        return Report(results, remarks=list(remarks))
 
     @grading_mode_disabled  # type: ignore[untyped-decorator]
     def export(self, nb_path: str | Path | None = None, **ignored: object) -> None:
@@ -61,5 +57,10 @@ class Grader(otter.Notebook):  # type: ignore[misc]
 @cache
 def _prepare_kernel() -> None:
     Forbidden.install(kit().rules.forbidden)
+    if is_other_release(kit().numpy):
+        print(
+            f"You have NumPy {np.__version__}, and your work is graded with {kit().numpy}. "
+            "The checks warn you if you use something that it lacks."
+        )
     if shell := get_ipython():
         kernel.watch(shell)

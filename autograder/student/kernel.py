@@ -1,21 +1,25 @@
 """What the student's IPython kernel has run, and how it shows their errors."""
 
 import linecache
+import re
 from pathlib import Path
 from traceback import walk_tb
-from types import TracebackType
+from types import FunctionType, TracebackType
 from typing import Any
 
 from IPython.core.getipython import get_ipython
+from msgspec.structs import replace
 
 from ..results import Detail, Place
 from ..sandbox import wire
-from ..sandbox.inside.host import clipped, report
+from ..sandbox.inside.errors import clipped, report
+from ..source.cell_text import CellText
 from ..source.text import defined_names
-from .saved import HANDOUT, kit
+from ..work import Cell, Work
+from .saved import HANDOUT, kit, with_helpers
 
-# The graded names whose cell failed, when last run, before it had defined them.
-undefined: dict[str, Detail] = {}
+# The graded names of which memory holds an older answer than the screen, with the title and reason.
+undefined: dict[str, tuple[str, Detail]] = {}
 
 
 def history(*, raw: bool) -> list[str]:
@@ -25,6 +29,24 @@ def history(*, raw: bool) -> list[str]:
         return []
     manager = shell.history_manager
     return list(manager.input_hist_raw if raw else manager.input_hist_parsed)
+
+
+def as_work() -> Work:
+    """The cells run so far as one notebook, in which each has its execution count for a number."""
+    typed = history(raw=True)[1:]
+    latest = {source: position for position, source in enumerate(typed)}
+    cells = (Cell("code", s if latest[s] == n else "") for n, s in enumerate(typed))
+    return with_helpers(HANDOUT / "kernel", tuple(cells))
+
+
+def last_set(name: str) -> Place | None:
+    place = CellText([Cell("code", source) for source in history(raw=True)[1:]]).last_set(name)
+    return place and counted(place)
+
+
+def counted(place: Place) -> Place:
+    """A place in `as_work`, as the notebook labels its cell."""
+    return replace(place, origin=re.sub(r"^cell (\d+)$", r"cell [\1]", place.origin))
 
 
 def own_modules() -> list[str]:
@@ -46,6 +68,7 @@ def origin(filename: str) -> str | None:
 
 def watch(shell: Any) -> None:
     before: dict[str, object] = {}
+    cell_of: dict[str, str | None] = {}
 
     def starting(info: Any) -> None:
         before.update({name: shell.user_ns.get(name) for name in kit().rules.names})
@@ -53,16 +76,35 @@ def watch(shell: Any) -> None:
     def finished(result: Any) -> None:
         error = result.error_before_exec or result.error_in_exec
         typed = defined_names(result.info.raw_cell)
+        cell = getattr(result.info, "cell_id", None)  # not every front end says which cell it is
         for name, old in before.items():
             unchanged = shell.user_ns.get(name) is old
             if name in typed and unchanged and error:
-                undefined[name] = _detail(error, result.execution_count)
+                title = f"The cell that defines `{name}` stopped early. Mend it, and run it again"
+                undefined[name] = title, _detail(error, result.execution_count)
             elif name in typed or not unchanged:
                 undefined.pop(name, None)
+                cell_of[name] = cell
+            elif old is not None and not error:
+                respelt = [own for own in typed if _letters(own) == _letters(name) and is_code(own)]
+                if respelt or (cell and cell_of.get(name) == cell):
+                    said = f"It defines `{respelt[0]}`: check the spelling" if respelt else ""
+                    title = f"Cell [{result.execution_count}] no longer defines `{name}`"
+                    undefined[name] = (
+                        title,
+                        Detail("", said or "Only an older version is in memory"),
+                    )
+
+    def is_code(name: str) -> bool:
+        return isinstance(shell.user_ns.get(name), type | FunctionType)
 
     shell.events.register("pre_run_cell", starting)
     shell.events.register("post_run_cell", finished)
     shell.set_custom_exc((Exception, KeyboardInterrupt), _show_without_our_frames)
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "")
 
 
 def _detail(error: BaseException, count: int) -> Detail:

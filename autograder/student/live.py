@@ -1,19 +1,32 @@
 """Run the public checks on what is in a kernel's memory now."""
 
+import ast
 import contextlib
+import re
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
-from ..checks.blame import check_publicly
+from msgspec.structs import replace
+
 from ..checks.exercise import asked_by
+from ..hints.self_check import check_publicly
 from ..limits import MB
 from ..results import CheckResult, Outcome, QuestionResult
+from ..sandbox.budget import Exhausted
+from ..sandbox.inside.environment import INERT_PACKAGES
 from ..sandbox.inside.host import Host
-from ..sandbox.link import LocalLink
+from ..sandbox.inside.like_the_grader import is_lacking, refuse_what_numpy_has_removed
+from ..sandbox.supervisor import Sandbox
 from ..source.names import exercised
 from ..source.statement import Statement, statements_of
 from . import kernel
 from .report import Report
-from .saved import exercises, kit
+from .saved import HANDOUT, exercises, kit, numpy_remarks, sandbox_of
+from .watchdog import KernelLink
+
+SEARCH_SECONDS = 6  # of CPU time; the search itself needs a fraction of this on any machine
+_IMPORT = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
 
 latest: dict[str, Report] = {}  # by question; Otter's results have no room for a picture
 
@@ -30,7 +43,7 @@ def pass_public_checks(question_id: str, namespace: dict[str, Any]) -> None:
     except KeyboardInterrupt as interrupt:
         interrupt.args = (_INTERRUPTED.format(question_id),)
         raise
-    report = latest[question_id] = Report([result])
+    report = latest[question_id] = Report([result], remarks=numpy_remarks(_sources(question_id)))
     if not report.passed_all:
         raise AssertionError(f"\n{report!r}")
 
@@ -39,8 +52,8 @@ def _not_run(question_id: str) -> QuestionResult | None:
     """Memory would hold an older answer than the one on the screen, so its result would mislead."""
     question = next(q for q in kit().questions if q.id == question_id)
     for name in question.names:
-        if detail := kernel.undefined.get(name):
-            title = f"The cell that defines `{name}` stopped early. Mend it, and run it again"
+        if name in kernel.undefined:
+            title, detail = kernel.undefined[name]
             check = CheckResult(title, False, 0, 0, Outcome.NOT_RUN, detail)
             return QuestionResult(question_id, question.points, 0, (check,))
     return None
@@ -48,6 +61,8 @@ def _not_run(question_id: str) -> QuestionResult | None:
 
 def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     rules = kit().rules
+    if _imports_what_the_grader_lacks():
+        return _run_afresh(question_id)
     host = Host(
         namespace,
         asked_by(exercises()),
@@ -55,11 +70,58 @@ def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
         modules={"__main__", *kernel.own_modules()},
         origin=kernel.origin,
         uses=lambda roots: exercised(_statements(), roots),
+        blanks=rules.blanks,
     )
+    link = KernelLink(host, rules.limits)
     try:
-        return check_publicly(exercises(), LocalLink(host), only=question_id)[0]
+        with link.watched(), warnings.catch_warnings():
+            refuse_what_numpy_has_removed()
+            return check_publicly(exercises(), link, _spare_sandbox, only=question_id)[0]
     finally:
         host.state.restore()  # so that checking twice gives one result
+
+
+def _spare_sandbox() -> Sandbox:
+    """A student waits for the hint, so slow cells are not waited for."""
+    rules = kit().rules
+    limits = replace(rules.limits, submission_seconds=SEARCH_SECONDS)
+    return sandbox_of(kernel.as_work(), replace(rules, limits=limits))
+
+
+def _imports_what_the_grader_lacks() -> bool:
+    work = kernel.as_work()
+    code = "\n".join([*(cell.source for cell in work.cells), *work.helpers.values()])
+    lines = (found[1] or found[2] for found in _IMPORT.finditer(code))
+    packages = {name.split()[0] for line in lines for name in line.split(",") if name.strip()}
+    had = {*kit().installed, *INERT_PACKAGES, *(n.partition(".")[0] for n in kit().rules.forbidden)}
+    return any(is_lacking(package, had, HANDOUT) for package in packages)
+
+
+def _run_afresh(question_id: str) -> QuestionResult:
+    """Only running the cells without that package shows whether this answer needs it."""
+    with sandbox_of(kernel.as_work(), kit().rules) as sandbox:
+        try:
+            result = check_publicly(exercises(), sandbox, sandbox.afresh, only=question_id)[0]
+        except Exhausted as error:
+            raise AssertionError(f"This could not be checked, because {error}.") from None
+    return replace(result, checks=tuple(map(_with_execution_counts, result.checks)))
+
+
+def _with_execution_counts(check: CheckResult) -> CheckResult:
+    if not (detail := check.detail):
+        return check
+    place, callers = detail.place, tuple(map(kernel.counted, detail.callers))
+    reason = re.sub(r"(?<=because cell )\d+", r"[\g<0>]", detail.reason)
+    detail = replace(detail, reason=reason, place=place and kernel.counted(place), callers=callers)
+    return replace(check, detail=detail)
+
+
+def _sources(question_id: str) -> Iterator[str]:
+    """The code behind one question. Nothing is parsed unless it is asked for."""
+    statements = _statements()
+    exercise = next(each for each in exercises() if each.question.id == question_id)
+    used = exercised(statements, exercise.roots)
+    yield from (ast.unparse(each.node) for each in statements if each.binds & used)
 
 
 def _statements() -> list[Statement]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from ..checks.blame import check_publicly
 from ..checks.exercise import Exercise
 from ..course.model import Question
 from ..course.written import find_answers, openings
+from ..hints.self_check import check_publicly
 from ..reports.markup import STYLE, problems_html, question_html
 from ..reports.text import HIDDEN_REMAIN, problems_text, public_summary, question_text, untouched
 from ..results import Problem, QuestionResult
@@ -83,6 +83,7 @@ def check_fresh(
     ]
     with sandbox:
         try:
-            return Report(check_publicly(exercises, sandbox), sandbox.problems, remarks)
+            results = check_publicly(exercises, sandbox, sandbox.afresh)
+            return Report(results, sandbox.problems, remarks)
         except Exhausted as error:
             return Report((), sandbox.problems, [f"The notebook was not checked, because {error}."])

@@ -3,16 +3,21 @@
 import argparse
 import sys
 import zipfile
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from ..checks.exercise import Exercise
+from ..course.model import Rules
 from ..errors import Unreadable
 from ..intake.helpers import follow_imports
 from ..intake.notebook import read_cells
 from ..sandbox.boot import sandbox_for
+from ..sandbox.supervisor import Sandbox
 from ..sandbox.unconfined import UnconfinedLauncher
-from ..work import Work
+from ..work import Cell, Work
+from . import numpy_release
 from .kit import Kit, read_kit
 from .report import Report, check_fresh
 
@@ -36,20 +41,33 @@ def notebooks() -> list[Path]:
 
 
 def read_work(path: Path) -> Work:
+    return with_helpers(path, read_cells(path.read_bytes(), path.name))
+
+
+def with_helpers(path: Path, cells: tuple[Cell, ...]) -> Work:
     def read_helper(name: str) -> bytes | None:
         file = path.parent / name
         own = name.partition("/")[0] not in kit().provided and file != path
         return file.read_bytes() if own and file.is_file() else None
 
-    cells = read_cells(path.read_bytes(), path.name)
     return Work(path.name, cells, follow_imports(cells, read_helper))
 
 
-def check_saved(work: Work) -> Report:
-    rules = kit().rules
+def sandbox_of(work: Work, rules: Rules) -> Sandbox:
+    """A new interpreter, with no more packages than the grader has."""
     provided = {name: (HANDOUT / name).read_bytes() for name in kit().provided_files}
-    sandbox = sandbox_for(UnconfinedLauncher(rules.limits), work, rules, provided)
-    return check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
+    return sandbox_for(UnconfinedLauncher(rules.limits), work, rules, provided, kit().installed)
+
+
+def numpy_remarks(sources: Iterable[str]) -> list[str]:
+    return numpy_release.remarks(sources, kit().numpy, kit().numpy_names)
+
+
+def check_saved(work: Work) -> Report:
+    sandbox = sandbox_of(work, kit().rules)
+    report = check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
+    code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
+    return replace(report, remarks=[*report.remarks, *numpy_remarks(code)])
 
 
 def pack(path: Path, work: Work) -> Path:

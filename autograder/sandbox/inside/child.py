@@ -17,11 +17,14 @@ from ...limits import MB
 from .. import wire
 from . import environment
 from .entropy import Entropy
+from .errors import clipped
 from .forbidden import Forbidden
-from .host import Host, clipped
+from .host import Host
 from .leftovers import Leftovers
+from .like_the_grader import hide_other_packages, refuse_what_numpy_has_removed
 from .notebook import Notebook, OverLimit
 from .retry import prepare_retry
+from .workshop import Workshop
 
 _SEND_BYTES, _SEND_SECONDS = MB, 0.02
 _BAD_NAME = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL)
@@ -64,6 +67,9 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
     notebook = Notebook(boot, line.send, settle, entropy.reset)
     output = environment.Output(boot.limits.output_mb * MB)
     environment.prepare(notebook.namespace, boot.stubs, output)
+    if boot.installed:
+        refuse_what_numpy_has_removed()
+        hide_other_packages({*boot.installed, *boot.stubs, *environment.INERT_PACKAGES})
     Forbidden.install(boot.forbidden)
     notebook.run()
 
@@ -77,6 +83,7 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
             uses=lambda roots: notebook.program.uses(roots, notebook.values_among(roots)),
             before_case=partial(entropy.reset, notebook.program.imports("random")),
             passes_on=(),
+            blanks=boot.blanks,
         )
         line.send(wire.Ready([*host.callables], notebook.problems, output.finish()))
         return host
@@ -89,6 +96,12 @@ def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
             own.state.restore()
             prepare_retry(notebook, reply, boot.names)
             host = ready()
+        elif isinstance(reply, wire.Inspect):
+            workshop = Workshop(notebook, host, reply)
+            line.send(settle() or wire.Screened([], 0, 0))
+        elif isinstance(reply, wire.Screen | wire.Patch):
+            answer = workshop.reply(reply)
+            line.send(settle() or answer)
         elif isinstance(reply, wire.Batch):
             for answers in _answers_to(reply, host):
                 line.send(settle() or answers)

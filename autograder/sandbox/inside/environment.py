@@ -5,6 +5,7 @@ import io
 import sys
 import warnings
 from collections.abc import Callable, Iterable
+from functools import wraps
 from types import ModuleType
 from typing import Any
 
@@ -17,6 +18,7 @@ INERT = (
     *("otter", "google.colab", "google.colab.drive", "google.colab.files"),
     *("pdb", "ipdb", "IPython.core.debugger"),
 )
+INERT_PACKAGES = frozenset(name.partition(".")[0] for name in INERT)
 _JUNK = {"f": np.nan, "c": np.nan, "i": 77, "u": 77, "b": True}  # by kind of dtype
 
 
@@ -73,6 +75,7 @@ class Output(io.TextIOBase):
 def _with_junk(allocate: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     """Code that reads memory it never wrote must fail the same way on every run."""
 
+    @wraps(allocate)
     def filled(*args: object, **kwargs: object) -> np.ndarray:
         array = allocate(*args, **kwargs)
         if array.dtype.kind in _JUNK and array.nbytes <= 16 * MB:  # larger ones are fresh zeros
@@ -87,7 +90,12 @@ def prepare(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> 
     sys.stdin = io.StringIO()
     sys.argv = ["notebook"]
     warnings.simplefilter("ignore")
-    vars(builtins).update(print=output.print, breakpoint=nothing, display=nothing, help=nothing)
+
+    @wraps(print)  # Numba looks each built-in up again by its name, and fails if that differs
+    def quiet_print(*values: object, **options: Any) -> None:
+        output.print(*values, **options)
+
+    vars(builtins).update(print=quiet_print, breakpoint=nothing, display=nothing, help=nothing)
     vars(builtins).update(input=lambda prompt="": "", exit=sys.exit, quit=sys.exit)
     vars(np).update(empty=_with_junk(np.empty), empty_like=_with_junk(np.empty_like))
     inert = Inert("inert")

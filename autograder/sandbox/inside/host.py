@@ -1,24 +1,19 @@
 """Answer requests about a namespace: in a sandbox, in a student's kernel, or for the reference."""
 
-import errno
-import linecache
-import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from functools import lru_cache, partial
 from inspect import getattr_static
-from traceback import walk_tb
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from ...results import MAX_TEXT, Place
 from .. import wire
+from .errors import Origin, clipped, report
 from .state import State
 from .steps import StepCounter
 
-Origin = Callable[[str], str | None]  # from a frame's file name to "cell 3", if it is the student's
 _NOTHING = object()
 _DONE = wire.Packed(wire.encode(None))
 
@@ -37,6 +32,7 @@ class Host:
         uses: Callable[[list[str]], set[str] | None] = set,
         before_case: Callable[[], None] = lambda: None,
         passes_on: tuple[type[BaseException], ...] = (KeyboardInterrupt,),
+        blanks: Collection[str] = (),
     ) -> None:
         """`names` are those that checks ask for, and `modules` those that the student wrote."""
         self.namespace = namespace
@@ -48,11 +44,12 @@ class Host:
         self._uses = uses
         self._before_case = before_case
         self._passes_on = passes_on
+        self._blanks = frozenset(blanks)
         self._objects: list[Any] = [None]
         self._ids: dict[int, int] = {}
 
-    def reply(self, data: bytes) -> wire.Reply | wire.Batch | wire.Retry:
-        """A batch or a retry comes back as it is, for the sandbox to deal with."""
+    def reply(self, data: bytes) -> wire.Reply | wire.ForSandbox:
+        """An order that is for the sandbox to deal with comes back as it is."""
         try:
             message = wire.read_request(data, self._resolve)
             if type(message) is wire.Request:
@@ -61,14 +58,14 @@ class Host:
                 return _OPERATIONS[message.op](self, message)
             if type(message) is wire.Uses:
                 return wire.Used(self._uses(message.roots))
-            assert isinstance(message, wire.Batch | wire.Retry)
+            assert isinstance(message, wire.ForSandbox)
             return message
         except self._passes_on:
             raise
         except wire.TooLarge:
             return wire.Exceeded("size")
         except BaseException as error:
-            return report(error, self._origin)
+            return report(error, self._origin, self._blanks)
 
     def _start_case(self) -> None:
         del self._objects[1:]
@@ -77,8 +74,12 @@ class Host:
         self._before_case()
 
     def _set(self, request: wire.Request) -> wire.Reply:
-        setattr(self._objects[request.target], request.name, request.args[0])
-        return _DONE
+        """Gives the name that the object uses instead, if it has one like it and not this one."""
+        owner, instead = self._objects[request.target], ""
+        if getattr_static(owner, request.name, _NOTHING) is _NOTHING:
+            instead = _most_like(request.name, getattr(owner, "__dict__", ()), cutoff=0.5)
+        setattr(owner, request.name, request.args[0])
+        return wire.Packed(wire.encode(instead)) if instead else _DONE
 
     def _get(self, request: wire.Request) -> wire.Reply:
         if (value := self._look_up(request.target, request.name)) is _NOTHING:
@@ -107,9 +108,7 @@ class Host:
 
     def _absent(self, request: wire.Request) -> wire.Absent:
         owner = dir(self._objects[request.target]) if request.target else list(self.namespace)
-        spellings = {name.lower(): name for name in owner}
-        close = get_close_matches(request.name.lower(), spellings, 1, cutoff=0.8)
-        return wire.Absent(clipped(spellings[close[0]]) if close else "")
+        return wire.Absent(_most_like(request.name, owner, cutoff=0.8))
 
     def _look_up(self, target: int, name: str) -> Any:
         if target == wire.NAMESPACE:
@@ -135,6 +134,12 @@ class Host:
 _OPERATIONS = {"get": Host._get, "set": Host._set, "call": Host._call}
 
 
+def _most_like(name: str, names: Iterable[str], cutoff: float) -> str:
+    spellings = {each.lower(): each for each in names}
+    close = get_close_matches(name.lower(), spellings, 1, cutoff)
+    return clipped(spellings[close[0]]) if close else ""
+
+
 @lru_cache(maxsize=256)
 def _methods(kind: type) -> tuple[str, ...]:
     members = {name: member for base in kind.__mro__[-2::-1] for name, member in vars(base).items()}
@@ -143,26 +148,3 @@ def _methods(kind: type) -> tuple[str, ...]:
         for name, member in sorted(members.items())
         if isinstance(member, FunctionType) and not name.startswith("_")
     )
-
-
-def report(error: BaseException, origin: Origin) -> wire.Raised | wire.Exceeded:
-    """An exception as data, placed at the innermost line of the student's own code."""
-    place = None
-    for frame, line in walk_tb(error.__traceback__):
-        if where := origin(filename := frame.f_code.co_filename):
-            place = Place(where, line or 0, clipped(linecache.getline(filename, line or 0)))
-    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
-        return wire.Exceeded("memory", place)
-    if getattr(error, "errno", None) in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
-        return wire.Exceeded("scratch", place)
-    try:
-        message = str(error)
-    except Exception:
-        message = repr(sys.exception())
-    return wire.Raised(
-        [kind.__name__[:100] for kind in type(error).__mro__[:10]], clipped(message), place
-    )
-
-
-def clipped(text: str) -> str:
-    return text[:MAX_TEXT].strip().encode(errors="replace").decode()

@@ -16,10 +16,10 @@ from ...source.drafts import Drafts
 from ...source.program import Program
 from .. import wire
 from .environment import INERT
-from .host import clipped, report
+from .errors import clipped, report
 
 MAX_PROBLEMS = 50
-_FLAGS = __future__.annotations.compiler_flag  # as from Python 3.14, a wrong type hint is no error
+FLAGS = __future__.annotations.compiler_flag  # as from Python 3.14, a wrong type hint is no error
 
 
 class OverLimit(Exception):
@@ -87,7 +87,7 @@ class Notebook:
         failure = None
         try:
             module = ast.Module([statement.node], [])
-            exec(compile(module, f"<cell {number}>", "exec", _FLAGS, True), self.namespace)
+            exec(compile(module, f"<cell {number}>", "exec", FLAGS, True), self.namespace)
         except BaseException as error:
             self._note_error(error, number, line)
             failure = type(error)

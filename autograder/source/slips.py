@@ -1,0 +1,32 @@
+"""The kinds of slip that a small edit can mend. Each says what is wrong, and not what is right."""
+
+from enum import Enum
+
+
+class Slip(Enum):
+    INDEX = "one index there is not the one you mean"
+    NAME = "one name there is not the one you mean"
+    FIXED_NUMBER = "a fixed number there should follow from the arguments"
+    NUMBER = "one number there is not the one you mean"
+    AXIS = "it works along another axis than the one you mean"
+    FACTOR = "one term there lacks a factor"
+    TERM = "a term is missing there"
+    SPARE_TERM = "one term there does not belong"
+    OFF_BY_ONE = "one value there is off by one"
+    ORDER = "two things there are in the wrong order"
+    OPERATOR = "one operator there is not the one you mean"
+    DIVISION = "it uses the wrong one of Python's two divisions"
+    OVERWRITES = "it overwrites what it should add to"
+    PILES_UP = "it adds to what it should replace"
+    EMPTY_SLICE = "a slice that ends at minus something is empty when that something is 0"
+    INDENTATION = "it is indented to another level than it should be"
+    FUNCTION = "one function there is not the one you mean"
+    TRANSPOSE = "one array there is the wrong way round"
+    DROPPED_AXIS = "it drops an axis that is needed afterwards"
+    DTYPE = "the array that it makes may hold only integers"
+    START_VALUE = "a value that it starts from is not beyond every possible input"
+    CHANGES_INPUT = "it changes, or keeps hold of, an array that belongs to the caller"
+    ARGUMENT = "a call there leaves out an argument"
+    NO_RETURN = "its result is never returned"
+    NOT_STORED = "it sets a local variable, which is gone when the method ends"
+    SPARE_LINE = "the answer is right without it"
