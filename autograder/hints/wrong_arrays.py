@@ -35,6 +35,9 @@ def _likenesses(arrays: Arrays) -> Iterator[Likeness]:
     def close(one: np.ndarray, other: np.ndarray) -> bool:
         return one.shape == other.shape and bool((np.abs(one - other) <= arrays.allowed).all())
 
+    if not got.size:
+        yield "Empty", "is empty: a slice or a size leaves nothing along one of its axes"
+        return
     if not np.isfinite(got).all():
         causes = "That comes of dividing by 0, of the logarithm of 0, or of too large a number"
         yield "Values that are not finite", f"holds infinities or NaN. {causes}"
@@ -123,7 +126,7 @@ def _in_part(got: np.ndarray, expected: np.ndarray, close: Close) -> Iterator[Li
 
 
 def _resized(got: np.ndarray, expected: np.ndarray, close: Close) -> Iterator[Likeness]:
-    if got.ndim != expected.ndim or not got.size:
+    if got.ndim != expected.ndim:
         return
     shared = tuple(slice(min(sizes)) for sizes in zip(got.shape, expected.shape, strict=True))
     spare = [mine - right for mine, right in zip(got.shape, expected.shape, strict=True)]

@@ -34,7 +34,10 @@ _CONFUSED = [
     *({"reshape", "transpose"}, {"any", "all"}, {"hstack", "vstack"}),
 ]
 _REDUCTIONS = {"sum", "mean", "max", "min", "amax", "amin", "argmax", "argmin", "std", "prod"}
+# Another flag would only send the code down another branch, and so pass for the wrong reason.
+_DATA = ("int", "float", "array", "tuple", "list")
 _MOST_SWAPPED = 6  # items of one tuple or call
+_FEWEST_TURNED = 3
 _LARGE = 99  # a number past this may be meant for infinity
 
 
@@ -96,6 +99,8 @@ def _variable(
     function: Observed, site: Site, name: str, values: dict[str, Value]
 ) -> Iterator[Edit]:
     own, is_counter = values[name], name in function.counters
+    if not own.kind.startswith(_DATA):
+        return
     passing = function.passing_values(site.statement).get(name)
     for other, value in values.items():
         if other == name or value.kind != own.kind:
@@ -210,6 +215,10 @@ def _reordered(node: ast.expr, field: str) -> Iterator[Edit]:
         if ast.dump(items[i]) != ast.dump(items[j]):
             swaps = Swap(node, field, i, items[j]), Swap(node, field, j, items[i])
             yield Edit(Slip.ORDER, (items[i].lineno,), swaps, 3.5 if j == i + 1 else 1.5)
+    if len(items) >= _FEWEST_TURNED:
+        for turn in range(1, len(items)):
+            swap = Swap(node, field, None, [*items[turn:], *items[:turn]])
+            yield Edit(Slip.PLACES, (items[0].lineno,), (swap,), 2)
 
 
 def _call(function: Observed, site: Site, values: dict[str, Value]) -> Iterator[Edit]:

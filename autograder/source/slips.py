@@ -14,6 +14,7 @@ class Slip(Enum):
     SPARE_TERM = "one term there does not belong"
     OFF_BY_ONE = "one value there is off by one"
     ORDER = "two things there are in the wrong order"
+    PLACES = "the items of one list there are in the wrong places"
     OPERATOR = "one operator there is not the one you mean"
     DIVISION = "it uses the wrong one of Python's two divisions"
     OVERWRITES = "it overwrites what it should add to"

@@ -83,6 +83,10 @@
 # base classes, private attributes of any name, debugging `print`s and either of NumPy's random APIs as
 # you like. But the work must be yours: code that hands it to a framework earns nothing.
 #
+# **Packages.** The grader has Python's standard library, NumPy, Matplotlib, tqdm and SciPy. It refuses
+# `scipy.signal` and `scipy.ndimage`, which would convolve and pool for you. An answer that needs any
+# other package, such as scikit-learn, may fail when it is graded, and `grader.check` tells you if so.
+#
 # The grader uses NumPy 2, which has no `np.int` or `np.float`. Write `int` and `float`.
 
 # %%
@@ -1297,7 +1301,7 @@ def pattern_for_class(class_name: str, size: int) -> np.ndarray:
 #
 # - Return `(x_train, y_train, x_val, y_val, class_names)`. Images have shape `(n, 1, size, size)`. Labels
 #   are integers, of shape `(n,)`, and label `i` means `class_names[i]`, whichever names are given and in
-#   whatever order.
+#   whatever order. There may be just one name.
 # - Make `train_per_class + val_per_class` images of each class. The training set has `train_per_class`
 #   times the number of classes, and the validation set has the rest: 180 and 90 with the defaults.
 # - No image is in both sets.

@@ -1,4 +1,8 @@
-"""Checks of `col2im`."""
+"""Checks of `col2im`.
+
+About half of the points go to cases with padding, so that a crop costs much the same whether it
+fails with padding or without.
+"""
 
 import numpy as np
 import pytest
@@ -50,8 +54,8 @@ def test_padding(student, reference, rng):
 @pytest.mark.hidden
 @pytest.mark.share(14)
 def test_one_channel(student, reference, rng):
-    """Overlaps add up in a larger image."""
-    expect_images(student, reference, rng.normal(size=(9, 9)), (1, 1, 5, 5), 3, 3)
+    """Overlaps add up in a larger image, with padding."""
+    expect_images(student, reference, rng.normal(size=(25, 9)), (1, 1, 5, 5), 3, 3, pad=1)
 
 
 @pytest.mark.hidden
@@ -99,5 +103,5 @@ def test_stride_and_padding(student, reference, rng):
 @pytest.mark.share(5)
 def test_any_array(student, reference, rng):
     """The size of the entries and their layout in memory make no difference."""
-    for col in other_layouts(rng.normal(size=(12, 8)) * 1e12):
-        expect_images(student, reference, col, (2, 2, 4, 3), 2, 2)
+    for col in other_layouts(rng.normal(size=(40, 8)) * 1e12):
+        expect_images(student, reference, col, (2, 2, 4, 3), 2, 2, pad=1)

@@ -35,7 +35,7 @@ def expect_handed_out_once(d_input, x, d_output, window_of):
     expect(parts.min() > -1e-5, "A maximum got a gradient of the wrong sign.")
 
 
-@pytest.mark.share(4)
+@pytest.mark.share(3)
 def test_forward(student):
     """Each 2×2 window gives its largest value, even when that is negative."""
     x = np.array([[[[1.0, 5, -2, -7], [3, 2, -4, -3], [0, 1, 6, 4], [8, 2, 7, 9.5]]]])
@@ -93,6 +93,13 @@ def test_pool_size(student, reference, rng):
     pair = both(student, reference, "MaxPool2D", 3)
     expect_forward(pair, spaced(rng, (1, 1, 6, 6)))
     expect_d_input(pair, rng.normal(size=(1, 1, 2, 2)))
+
+
+@pytest.mark.share(1)
+def test_far_below_zero(student, reference, rng):
+    """The largest value is found even when all of them lie far below zero."""
+    x = (spaced(rng, (1, 1, 4, 4)) + 3) * -1e30
+    expect_forward(both(student, reference, "MaxPool2D"), x)
 
 
 @pytest.mark.share(2)

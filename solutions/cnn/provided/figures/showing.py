@@ -29,17 +29,18 @@ def figure(width: float, height: float) -> Callable[[Drawing], Callable[[], None
             import matplotlib.pyplot as plt
 
             student = Student(inspect.stack(context=0)[1].frame.f_globals)
-            page = plt.figure(figsize=(width, height), layout="constrained", facecolor="white")
-            try:
-                # A debugging print or an overflow would otherwise repeat at each training step.
-                with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
-                    draw(student, page)
-            except Exception as error:
-                print(student.explain(error))
-            else:
-                plt.show()
-            finally:
-                plt.close(page)
+            with plt.style.context("default"):  # a dark style would draw white text on white
+                page = plt.figure(figsize=(width, height), layout="constrained", facecolor="white")
+                try:
+                    # A debugging print or an overflow would otherwise repeat at each training step.
+                    with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+                        draw(student, page)
+                except Exception as error:
+                    print(student.explain(error))
+                else:
+                    plt.show()
+                finally:
+                    plt.close(page)
 
         # Not functools.wraps, with which help() would list the arguments of `draw`.
         show.__name__ = show.__qualname__ = draw.__name__
