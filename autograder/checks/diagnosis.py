@@ -41,6 +41,11 @@ _GENERAL = {
         "This answer needs a package that the grader does not have, so it earns nothing there. "
         "The notebook says which packages you may use.",
     ),
+    r"is not defined, because cell \d+ spells it": Hint(
+        "respelt",
+        "A name spelt in another way",
+        "Answers are found by name, and capitals and underscores count. Keep the given spelling.",
+    ),
     r"^NameError: name '\w+' is not defined$": Hint(
         "undefined-name",
         "An undefined variable",

@@ -5,7 +5,9 @@ from functools import cached_property
 
 from ..results import CELL_LOST, MAX_TEXT, Place, Problem
 from ..work import Cell
-from .text import defined_names
+from .text import defined_names, letters
+
+_SHORTEST_RESPELT = 4  # `N` and `n` are two names
 
 
 class CellText:
@@ -36,6 +38,14 @@ class CellText:
                 if problem.message.startswith(CELL_LOST) or problem.place.line == line:
                     said = problem.message.removeprefix(CELL_LOST)
                     return f"{problem.place} failed: {said}", problem.place
+        return self._respelt(name)
+
+    def _respelt(self, name: str) -> tuple[str, Place | None] | None:
+        if len(name) < _SHORTEST_RESPELT or ("code", name) in self._definitions:
+            return None
+        for (kind, other), (number, line) in self._definitions.items():
+            if kind == "code" and letters(other) == letters(name):
+                return f"cell {number} spells it `{other[:MAX_TEXT]}`", self.place(number, line)
         return None
 
     @cached_property

@@ -19,3 +19,8 @@ def defined_names(source: str, *, imports: bool = False) -> dict[str, int]:
         if match and (imports or match.lastgroup != "imported"):
             found.update(dict.fromkeys(re.findall(r"\w+", match[match.lastindex or 0]), number))
     return found
+
+
+def letters(name: str) -> str:
+    """The same for two spellings of one name, such as `MeanValue` and `mean_value`."""
+    return name.lower().replace("_", "")

@@ -7,7 +7,7 @@ import pytest
 from autograder.checks.attempt import Attempt
 from autograder.course.mistakes import Variant
 from autograder.grading.reference import Reference
-from examples.synthetic import style
+from examples.synthetic import mistakes, style
 
 # Wraps the reference so that every array that comes back has the right shape, and only zeros.
 ZEROS = """
@@ -37,6 +37,17 @@ NO_STRIDE_OR_PADDING = """
 class Conv2D(Conv2D):
     def __init__(self, in_channels, out_channels, kernel_size, seed=42):
         super().__init__(in_channels, out_channels, kernel_size, seed)
+"""
+BACKWARD_ONLY_IF = """
+class Conv2D(Conv2D):
+    def backward(self, d_output):
+        h, w = self._input_shape[2:]
+        return super().backward(d_output) * (1 if {} else 0)
+"""
+LOW_START = """
+class MaxPool2D(MaxPool2D):
+    def forward(self, x):
+        return np.maximum(super().forward(x), -100000)
 """
 GUESSES = """
 conv_output_shape = (1, 2, 3, 4)
@@ -91,9 +102,29 @@ def test_forward_questions_need_no_backward(reference, question):
     assert fraction(reference, question, "del Conv2D.backward") == 1
 
 
-@pytest.mark.parametrize("question", ["conv2d", "conv2d_backward"])
-def test_a_convolution_without_stride_or_padding_keeps_most(reference, question):
-    assert 0.7 < fraction(reference, question, NO_STRIDE_OR_PADDING) < 0.9
+def test_a_convolution_without_stride_or_padding_keeps_most_of_forward(reference):
+    assert 0.7 < fraction(reference, "conv2d", NO_STRIDE_OR_PADDING) < 0.9
+
+
+@pytest.mark.parametrize("question", ["col2im", "conv2d_backward"])
+@pytest.mark.parametrize("mistake", ["empty-crop", "not-cropped", "crops-from-corner"])
+def test_a_wrong_crop_costs_about_half_whichever_padding_it_fails_on(
+    cnn, reference, question, mistake
+):
+    assert 0.4 < fraction(reference, question, mistakes(cnn)[f"{question}/{mistake}"]) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("question", "source"),
+    [
+        ("conv2d_backward", BACKWARD_ONLY_IF.format("self.stride == 1 or h == w")),
+        ("conv2d_backward", BACKWARD_ONLY_IF.format("self.pad < self.weights.shape[-1]")),
+        ("maxpool", LOW_START),
+    ],
+)
+def test_common_bugs_fail_a_public_check(reference, question, source):
+    result = attempt(reference, question, source)
+    assert {result.verdicts[case].passed for case in result.exercise.public} == {True, False}
 
 
 def test_guessed_counts_pass_the_public_checks_and_earn_nothing(reference):
