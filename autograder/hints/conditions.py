@@ -11,6 +11,7 @@ from ..sandbox import wire
 from .trials import Trial
 
 _LARGE = 500
+_FEWEST_PASSING = 2  # one case may pass by luck
 Signatures = dict[str, dict[str, object]]  # each parameter's default, by function or class
 
 
@@ -21,7 +22,7 @@ def condition(trials: Sequence[Trial], blanks: frozenset[str]) -> str:
     step = _steps(failing[0])[-1]
     # Only a case that got as far can say that the code is right without the condition.
     passing = [trial for trial in trials if trial.verdict.passed and step in _steps(trial)]
-    if not passing:
+    if len(passing) < _FEWEST_PASSING:
         return ""
     bad = [_traits(trial, _signatures(blanks)) for trial in failing]
     good = [_traits(trial, _signatures(blanks)) for trial in passing]

@@ -12,6 +12,7 @@ from ..results import Hint, Outcome, Place
 from ..sandbox import wire
 from ..sandbox.link import garbled
 from ..sandbox.supervisor import Sandbox
+from ..source.slips import Slip
 from .trials import Trial, attempt
 from .wording import capital, quoted
 
@@ -19,6 +20,11 @@ WORK = 900_000  # for one question, in the units of `Workshop`
 _STEP = 30_000  # asked for at a time, so that an early find ends the search
 _PER_CASE = 1_500  # for running a whole case
 _FEWEST_MENDED = 2  # one case alone may be mended by chance
+# Any other edit may mend a part by luck, such as the cases in which two sizes are equal.
+_DISTINCT = {
+    *(Slip.DIVISION, Slip.EMPTY_SLICE, Slip.OVERWRITES, Slip.START_VALUE, Slip.DTYPE),
+    *(Slip.INDENTATION, Slip.NOT_STORED, Slip.NO_RETURN, Slip.ARGUMENT, Slip.FIXED_NUMBER),
+}
 _ABSENT = re.compile(r"The object has no attribute `(\w+)`")
 
 
@@ -124,11 +130,17 @@ class LineSearch:
         places: list[Place] = [place for place in found if place]
         if not places:
             return None
-        where = "is where it goes wrong" if is_whole else "holds one of the mistakes"
-        text = f"{capital(quoted(places[0]))} {where}: {patched.slip.value}."
+        text, title = capital(quoted(places[0])), capital(patched.slip.value)
+        if is_whole:
+            text += f" is where it goes wrong: {patched.slip.value}."
+        elif patched.slip in _DISTINCT:
+            text += f" holds one of the mistakes: {patched.slip.value}."
+        else:
+            text += " needs a close look: one small change there mends some of the failing checks."
+            title = "A line that mends it in part"
         if others := [str(place.line) for place in places[1:]]:
             text += f" The same goes for line{'s' if others[1:] else ''} {' and '.join(others)}."
-        return Hint("line", capital(patched.slip.value), text)
+        return Hint("line", title, text)
 
 
 def _kind(trial: Trial) -> object:

@@ -103,6 +103,11 @@ class Observed:
         return list(dict.fromkeys(names))
 
     @cached_property
+    def assigned(self) -> set[str]:
+        names = (site.node for site in self.sites if isinstance(site.node, ast.Name))
+        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+    @cached_property
     def reads(self) -> dict[str, int]:
         counts: dict[str, int] = defaultdict(int)
         for site in self.sites:

@@ -38,6 +38,7 @@ _REDUCTIONS = {"sum", "mean", "max", "min", "amax", "amin", "argmax", "argmin", 
 _DATA = ("int", "float", "array", "tuple", "list")
 _MOST_SWAPPED = 6  # items of one tuple or call
 _FEWEST_TURNED = 3
+_LAST = -3.5
 _LARGE = 99  # a number past this may be meant for infinity
 
 
@@ -126,6 +127,8 @@ def _variable(
             )
         yield from _off_by_one(site, 3 if isinstance(site.parent, ast.Call) else -1)
     elif own.kind.startswith("array"):
+        if isinstance(site.parent, ast.Return) and name in function.assigned:
+            return  # an edit here would only undo a fault of the line that made it
         if own.kind == "array 2":
             yield site.becomes(ast.Attribute(site.node, "T", ast.Load()), Slip.TRANSPOSE, 4)
         if isinstance(site.parent, ast.Assign):
@@ -136,13 +139,17 @@ def _variable(
 
 
 def scaled(site: Site, values: dict[str, Value]) -> Iterator[Edit]:
-    """A whole result may lack a divisor, a factor or a term."""
+    """A whole result may lack a sign, a divisor, a factor or a term.
+
+    These are tried last, since they could as well make up for a fault on another line.
+    """
+    yield site.becomes(ast.UnaryOp(ast.USub(), site.node), Slip.SIGN, _LAST)
     for name, value in values.items():
         if value.kind == "int" and value.summary not in (0, 1):
-            yield site.becomes(ast.BinOp(site.node, ast.Div(), reading(name)), Slip.FACTOR, -1)
+            yield site.becomes(ast.BinOp(site.node, ast.Div(), reading(name)), Slip.FACTOR, _LAST)
         elif value.kind.startswith(("array", "float")):
-            yield site.becomes(ast.BinOp(site.node, ast.Mult(), reading(name)), Slip.FACTOR, -1)
-            yield site.becomes(ast.BinOp(site.node, ast.Add(), reading(name)), Slip.TERM, -1)
+            yield site.becomes(ast.BinOp(site.node, ast.Mult(), reading(name)), Slip.FACTOR, _LAST)
+            yield site.becomes(ast.BinOp(site.node, ast.Add(), reading(name)), Slip.TERM, _LAST)
 
 
 def _off_by_one(site: Site, odds: float) -> Iterator[Edit]:
@@ -195,7 +202,7 @@ def _in_place_of(site: Site, node: ast.AST) -> Swap:
 
 
 def _negated(site: Site) -> Iterator[Edit]:
-    yield Edit(Slip.OPERATOR, (site.node.lineno,), (_in_place_of(site, site.node.operand),), 1)
+    yield Edit(Slip.SIGN, (site.node.lineno,), (_in_place_of(site, site.node.operand),), 1)
 
 
 def _slice(node: ast.Slice) -> Iterator[Edit]:

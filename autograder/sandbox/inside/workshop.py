@@ -15,7 +15,8 @@ MOST_LINES = 50_000  # that a case may run, if hundreds of edits are to be tried
 MOST_NODES = 3_000  # in one function
 # Work is counted, and not timed, so that the same edits are tried on every machine. One unit is
 # about a microsecond.
-_PER_TRIAL, _PER_NODE, _PER_LINE = 60, 0.6, 1.5
+_PER_TRIAL, _PER_NODE, _PER_LINE, _PER_BYTE = 60, 0.6, 1.5, 0.01
+_MOST_BYTES = 2**20  # in the replies under one edit, so that a batch of them can still be sent
 _TURNS = 1_000  # of `while` loops, beyond the lines that the unedited code ran
 
 
@@ -77,7 +78,9 @@ class Workshop:
             else:
                 replies = self._replies()
             self._undo()
-            if replies and replies != self._before:
+            size = sum(map(len, replies or ()))
+            work += _PER_BYTE * size
+            if replies and replies != self._before and size <= _MOST_BYTES:
                 promising.append((number, replies))
             number += 1
         return wire.Screened(promising, number if number < len(self._edits) else None, int(work))

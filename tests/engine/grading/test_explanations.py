@@ -48,6 +48,11 @@ SLIPS = {
         ("conv_output_size(h, k, self.stride, self.pad)", "conv_output_size(h, k, self.pad)"),
         ["(`out_h = conv_output_size(h, k, self.pad)`)", "leaves out an argument"],
     ),
+    "large-weights": (
+        "conv2d",
+        ("np.sqrt(2 / fan_in)", "np.sqrt(3 / fan_in)"),
+        ["np.sqrt(3 / fan_in)", "one number there"],
+    ),
     "xor": (
         "avgpool",
         ("d_output / (p * p)", "d_output / (p ^ 2)"),
