@@ -22,6 +22,10 @@ _CERTAIN = {
         "A method that NumPy has removed",
         "calls a method that NumPy 2 has removed. Assign by index, or use NumPy's function",
     ),
+    r"unexpected keyword argument 'newshape'": (
+        "A keyword that NumPy has removed",
+        "uses the keyword `newshape`, which NumPy has removed. Pass the shape without a keyword",
+    ),
     r"mode '\w+' is not supported": (
         "An option that does not exist",
         "asks for a mode that this function does not have. Its documentation lists those it has",

@@ -23,6 +23,9 @@ def function_edits(function: Observed) -> list[Edit]:
             edits = list(_statement_edits(function, site))
         else:
             edits = list(expression_edits(function, site))
+            if isinstance(site.statement, ast.If):
+                # Any edit that makes it always true, or never, would do as well as the right one.
+                edits = [edit._replace(slip=Slip.CONDITION) for edit in edits]
         found += edits
         for edit in edits:
             for key in _twin_keys(site, edit):
@@ -40,7 +43,7 @@ def _twin_keys(site: Site, edit: Edit) -> Iterator[object]:
     new = edit.swaps[0].new
     if edit.slip in _WHOLE_FUNCTION:
         yield edit.slip, type(new), getattr(new, "value", None)
-    elif edit.slip is Slip.ORDER or isinstance(new, list | str | None):
+    elif edit.slip in (Slip.ORDER, Slip.CONDITION) or isinstance(new, list | str | None):
         return
     else:
         # What it puts in, other than what it keeps of the old.

@@ -16,6 +16,7 @@ class Slip(Enum):
     ORDER = "two things there are in the wrong order"
     PLACES = "the items of one list there are in the wrong places"
     OPERATOR = "one operator there is not the one you mean"
+    CONDITION = "its condition sends some inputs the wrong way"
     SIGN = "one value there has the wrong sign"
     DIVISION = "it uses the wrong one of Python's two divisions"
     OVERWRITES = "it overwrites what it should add to"

@@ -40,6 +40,7 @@ def test_stride(student, reference, rng):
     """The filters move by `stride`, and a leftover edge is dropped."""
     pair = convolutions(student, reference, rng, 1, 2, 3, stride=2)
     expect_forward(pair, rng.normal(size=(1, 1, 6, 6)))
+    expect_forward(pair, rng.normal(size=(1, 1, 4, 4)))  # `round` takes 2.5 down, and 1.5 up
 
 
 @pytest.mark.share(2)

@@ -53,6 +53,15 @@ SLIPS = {
         ("np.sqrt(2 / fan_in)", "np.sqrt(3 / fan_in)"),
         ["np.sqrt(3 / fan_in)", "one number there"],
     ),
+    "branch": (
+        "dense",
+        (
+            "self.d_bias = d_output.sum(axis=0)",
+            "self.d_bias = d_output.sum(axis=0)\n        rows, most = len(d_output), 1\n"
+            "        if rows > most:\n            self.d_bias = np.clip(self.d_bias, 0, 0.1)",
+        ),
+        ["(`if rows > most:`)", "its condition sends some inputs the wrong way"],
+    ),
     "xor": (
         "avgpool",
         ("d_output / (p * p)", "d_output / (p ^ 2)"),
@@ -83,7 +92,11 @@ SLIPS = {
         ("    scores = np.asarray(", "    raise NotImplementedError\n    scores = np.asarray("),
         ["Line 10 still has `raise NotImplementedError`"],
     ),
-    "respelt-class": ("avgpool", ("class AvgPool2D", "class AvgPool2d"), ["capitals and underscores count"]),
+    "respelt-class": (
+        "avgpool",
+        ("class AvgPool2D", "class AvgPool2d"),
+        ["capitals and underscores count"],
+    ),
     "respelt-attribute": ("conv2d", ("self.bias", "self.biases"), ["`biases`", "`bias`"]),
     "two-slips": (
         "dense",

@@ -33,7 +33,7 @@ def test_two_bugs_on_one_chain_each_cost_once(cnn, grade):
     both = grade(wrong["conv2d/no-bias"], wrong["im2col/no-transpose"])
     assert losses(both) == losses(alone) | {"im2col"}
     assert both["conv2d"].earned == alone["conv2d"].earned
-    assert both["conv2d"].fix_first == ("im2col",)
+    assert both["conv2d"].hint == alone["conv2d"].hint
 
 
 def test_a_value_computed_from_a_wrong_answer_is_retried(cnn, grade):

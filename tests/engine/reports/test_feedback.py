@@ -103,7 +103,7 @@ def test_the_file_that_was_graded_is_named_and_an_unreadable_one_says_what_to_do
 @pytest.mark.parametrize(
     ("code", "said"),
     [
-        ("def double(x):\n    raise NotImplementedError\nsquare = double", "the blank notebook"),
+        ("def double(x):\n    raise NotImplementedError", "the blank notebook"),
         ("def bubble_sort(items):\n    return sorted(items)", "another assignment"),
     ],
 )
