@@ -179,3 +179,10 @@ def test_training_works_on_read_only_single_precision_results(call):
         layer.forward, layer.backward = awkward(layer.forward), awkward(layer.backward)
     page, _ = call("training_run", namespace)
     assert re.search(SAYS["training_run"], words(page))
+
+
+def test_text_stays_dark_under_a_dark_style(call):
+    with plt.style.context("dark_background"):
+        page, _ = call("why_padding", solved())
+        assert plt.rcParams["text.color"] == "white"  # the student's own style is kept
+    assert {axes.title.get_color() for axes in page.axes} == {"black"}
