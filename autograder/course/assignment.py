@@ -43,6 +43,8 @@ class Assignment:
         self.policy = settings.policy
         self.forbidden = settings.forbidden_imports
         self.master = Master(self.solutions / "master.py")
+        self.dropped = frozenset[str]()  # questions of the master's file that are left out
+        self.tolerance = settings.tolerance
         self.title = self.master.title
         self.questions = self.master.questions
         self.names = self.master.names

@@ -3,7 +3,7 @@
 import json
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -39,6 +39,7 @@ _REFUSED = {
 
 class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     forbidden_imports: tuple[str, ...] = ()
+    tolerance: Literal["each", "largest"] | None = None
     policy: Policy = msgspec.field(default_factory=Policy)
 
 

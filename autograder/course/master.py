@@ -40,10 +40,11 @@ class MasterCell(Struct, frozen=True):
 
 
 class Master:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        """`text`, if given, stands for the file's own, line for line."""
         self.path = path
         try:
-            text = path.read_text(encoding="utf-8-sig")
+            self.text = text = path.read_text(encoding="utf-8-sig") if text is None else text
         except (OSError, ValueError) as error:
             raise UserError(f"{path}: {error}") from error
         self.cells = [
