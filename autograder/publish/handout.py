@@ -49,9 +49,9 @@ _REQUIREMENTS = """\
 numpy>=1.26
 matplotlib>=3.7
 otter-grader>=7.0,<7.1
-pytest>=8
+pytest>=8.4
 msgspec>=0.19
-psutil>=5.9
+psutil>=5.9.5
 """
 _README = """\
 # {title}

@@ -42,11 +42,11 @@ def export(named: Path | None) -> None:
     except (OSError, Unreadable) as error:
         return print(f"{path.name} cannot be read: {error} Save it, then run this cell again.")
     is_confirmed = on_screen is not None and path.samefile(on_screen)
-    if unsaved := _unsaved(work):
-        advice = "Save the notebook, then run this cell again. If you have saved, restart"
+    if not is_confirmed and (unsaved := _unsaved(work)):
         return print(
             f"No zip was written: {path.name} does not hold the {', '.join(unsaved)} that you last "
-            f"ran.\n{'Restart' if is_confirmed else advice} the kernel and run all cells."
+            "ran.\nSave the notebook, then run this cell again. If you have saved, restart the "
+            "kernel and run all cells."
         )
     print(f"Running {path.name} from scratch, as it was {_when_saved(path)} ...")
     display(saved.check_saved(work))
@@ -91,7 +91,7 @@ def _saved_just_now() -> Path | None:
         ipylab.JupyterFrontEnd().commands.execute("docmanager:save")
     deadline = time.monotonic() + SAVE_SECONDS
     while time.monotonic() < deadline:
-        for path in saved.notebooks()[:1]:
+        for path in saved.notebooks():
             with suppress(OSError):
                 content = path.read_bytes()
                 if mark.encode() in content and content.rstrip().endswith(b"\n}"):  # it is whole
@@ -118,7 +118,7 @@ def _when_saved(path: Path) -> str:
     if path.stat().st_mtime < _UNDATED:
         return "handed out: it has never been saved"
     seconds = max(time.time() - path.stat().st_mtime, 0)
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         if count := int(seconds // length):
             return f"saved {count} {unit}{'' if count == 1 else 's'} ago"
     return "saved a moment ago"

@@ -2,6 +2,7 @@
 
 import linecache
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from traceback import walk_tb
 from types import FunctionType, TracebackType
@@ -84,23 +85,30 @@ def watch(shell: Any) -> None:
                 undefined[name] = title, _detail(error, result.execution_count)
             elif name in typed or not unchanged:
                 undefined.pop(name, None)
-                cell_of[name] = cell
+                cell_of[name] = cell if name in typed else None
             elif old is not None and not error:
-                respelt = [own for own in typed if _letters(own) == _letters(name) and is_code(own)]
-                if respelt or (cell and cell_of.get(name) == cell):
-                    said = f"It defines `{respelt[0]}`: check the spelling" if respelt else ""
+                respelt = _respelt(name, typed, shell.user_ns)
+                is_its_cell = cell_of.get(name) == cell if cell else respelt is not None
+                if is_its_cell:
                     title = f"Cell [{result.execution_count}] no longer defines `{name}`"
-                    undefined[name] = (
-                        title,
-                        Detail("", said or "Only an older version is in memory"),
-                    )
-
-    def is_code(name: str) -> bool:
-        return isinstance(shell.user_ns.get(name), type | FunctionType)
+                    reason = "Only an older version is in memory"
+                    if respelt:
+                        reason = f"It defines `{respelt}`: check the spelling"
+                    undefined[name] = title, Detail("", reason)
 
     shell.events.register("pre_run_cell", starting)
     shell.events.register("post_run_cell", finished)
     shell.set_custom_exc((Exception, KeyboardInterrupt), _show_without_our_frames)
+
+
+def _respelt(name: str, typed: Iterable[str], namespace: dict[str, Any]) -> str | None:
+    """`class Relu` is a slip for `class ReLU`, but `def relu` is a helper."""
+    for own in typed:
+        for kind in (type, FunctionType):
+            is_alike = isinstance(namespace.get(own), kind) and isinstance(namespace[name], kind)
+            if is_alike and _letters(own) == _letters(name):
+                return own
+    return None
 
 
 def _letters(name: str) -> str:

@@ -27,7 +27,7 @@ class Kit(Struct, frozen=True):
     provided: frozenset[str]  # top-level names beside the notebook
     provided_files: tuple[str, ...]
     numpy: str  # the release that grades
-    numpy_names: frozenset[str]  # what that has, with each `.method` of its arrays
+    numpy_names: frozenset[str]  # what that has
     installed: frozenset[str]  # the packages that the grader has
     recordings: dict[str, Recording]  # by case id
     mistakes: dict[str, list[KnownMistake]]  # by question id

@@ -4,7 +4,7 @@ import ast
 import contextlib
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,7 +23,7 @@ from ..source.statement import Statement, statements_of
 from . import kernel
 from .report import Report
 from .saved import HANDOUT, exercises, kit, numpy_remarks, sandbox_of
-from .watchdog import KernelLink
+from .watchdog import KernelLink, few_prints
 
 SEARCH_SECONDS = 6  # of CPU time; the search itself needs a fraction of this on any machine
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
@@ -61,7 +61,7 @@ def _not_run(question_id: str) -> QuestionResult | None:
 
 def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     rules = kit().rules
-    if _imports_what_the_grader_lacks():
+    if _imports_what_the_grader_lacks(_sources(question_id)):
         return _run_afresh(question_id)
     host = Host(
         namespace,
@@ -74,7 +74,7 @@ def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     )
     link = KernelLink(host, rules.limits)
     try:
-        with link.watched(), warnings.catch_warnings():
+        with link.watched(), few_prints(), warnings.catch_warnings():
             refuse_what_numpy_has_removed()
             return check_publicly(exercises(), link, _spare_sandbox, only=question_id)[0]
     finally:
@@ -88,9 +88,8 @@ def _spare_sandbox() -> Sandbox:
     return sandbox_of(kernel.as_work(), replace(rules, limits=limits))
 
 
-def _imports_what_the_grader_lacks() -> bool:
-    work = kernel.as_work()
-    code = "\n".join([*(cell.source for cell in work.cells), *work.helpers.values()])
+def _imports_what_the_grader_lacks(sources: Iterable[str]) -> bool:
+    code = "\n".join(sources)
     lines = (found[1] or found[2] for found in _IMPORT.finditer(code))
     packages = {name.split()[0] for line in lines for name in line.split(",") if name.strip()}
     had = {*kit().installed, *INERT_PACKAGES, *(n.partition(".")[0] for n in kit().rules.forbidden)}
@@ -117,11 +116,15 @@ def _with_execution_counts(check: CheckResult) -> CheckResult:
 
 
 def _sources(question_id: str) -> Iterator[str]:
-    """The code behind one question. Nothing is parsed unless it is asked for."""
+    """The code that may be behind one question."""
     statements = _statements()
     exercise = next(each for each in exercises() if each.question.id == question_id)
     used = exercised(statements, exercise.roots)
-    yield from (ast.unparse(each.node) for each in statements if each.binds & used)
+    for statement in statements:
+        is_star = isinstance(statement.node, ast.ImportFrom) and statement.node.names[0].name == "*"
+        if is_star or statement.binds & used:
+            yield ast.unparse(statement.node)
+    yield from kernel.as_work().helpers.values()
 
 
 def _statements() -> list[Statement]:

@@ -1,65 +1,151 @@
-"""A link to the kernel's own memory, which stops a case that runs past its time."""
+"""A link to the kernel's own memory, which stops a case at the grader's limits."""
 
 import _thread
+import builtins
+import linecache
+import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import wraps
+from types import FrameType
+from typing import Any
 
-from ..limits import Limits
+import psutil
+
+from ..limits import MB, Limits
 from ..results import Outcome, Place
-from ..sandbox.inside.errors import report
+from ..sandbox import wire
+from ..sandbox.inside.errors import clipped
 from ..sandbox.inside.host import Host
-from ..sandbox.link import LocalLink, Stopped
+from ..sandbox.link import LocalLink, Stopped, over_limit
 from . import kernel
 
-_TICK = 0.05  # CPU time is counted, so that a pause in a debugger is not
+_TICK = 0.02  # seconds; a loop that fills memory takes some 10 MB in that time
+_SIGNAL = signal.SIGABRT  # only ever simulated; Windows has it too, and no kernel uses it
+_PYTHONS_OWN_MB = 200  # of the grader's memory limit, for Python and NumPy
+_MOST_PRINTS = 500  # for one question; a loop can print enough to freeze the browser
+
+
+class _Halt(KeyboardInterrupt):
+    """Passes through `except Exception`, and through the host."""
 
 
 class KernelLink(LocalLink):
     def __init__(self, host: Host, limits: Limits) -> None:
         super().__init__(host)
         self.limits = limits
-        self._deadline = 0.0
-        self._lock = threading.Lock()
-        self._is_running = self._has_fired = False
+        self._process = psutil.Process()
+        self.begin()
 
     @contextmanager
     def watched(self) -> Iterator[None]:
+        """Has the main thread look at its own use of time and memory, many times a second."""
+        if threading.current_thread() is not threading.main_thread():  # it alone gets signals
+            yield
+            return
         done = threading.Event()
 
-        def watch() -> None:
-            # Again and again, since a bare `except:` in the loop would swallow the first.
+        def tick() -> None:
             while not done.wait(_TICK):
-                with self._lock:
-                    if self._is_running and time.process_time() > self._deadline:
-                        self._has_fired = True
-                        _thread.interrupt_main()
+                _thread.interrupt_main(_SIGNAL)
 
-        threading.Thread(target=watch, daemon=True).start()
+        handler = signal.signal(_SIGNAL, self._look)
+        ticker = threading.Thread(target=tick, daemon=True)
+        ticker.start()
         try:
             yield
         finally:
             done.set()
+            ticker.join()
+            signal.signal(_SIGNAL, handler or signal.SIG_DFL)
 
     def begin(self) -> None:
-        self._deadline, self._has_fired = time.process_time() + self.limits.check_seconds, False
+        self._stopped: Stopped | None = None
+        self._cpu_before, self._memory_before = self.cpu_seconds(), self._process.memory_info().rss
+        self._slept, self._last_look = 0.0, time.monotonic()
 
     def exchange(self, request: bytes) -> bytes:
+        tracer = sys.gettrace()
         try:
-            try:
-                self._is_running = True
-                return super().exchange(request)
-            finally:
-                with self._lock:
-                    self._is_running = False
-        except KeyboardInterrupt as interrupt:
-            self._is_running = False
-            if not self._has_fired:  # the student pressed Stop
-                raise
-            reason = f"ran for more than {self.limits.check_seconds:g} s, which is the limit"
-            place = report(interrupt, kernel.origin).place
-            raise Stopped(Outcome.TIME_LIMIT, reason, place) from None
+            reply = super().exchange(request)
+        except _Halt:
+            reply = b""
+        if self._stopped:  # even if the student's code caught `_Halt`, and went on to return
+            sys.settrace(tracer)
+            raise self._stopped
+        return reply
 
     def last_set(self, name: str) -> Place | None:
         return kernel.last_set(name)
+
+    def _look(self, number: int, frame: FrameType | None) -> None:
+        """As in the grader, time asleep counts. A pause in a debugger does not."""
+        now = time.monotonic()
+        if frame and "sleep(" in _line(frame):
+            self._slept += now - self._last_look
+        self._last_look = now
+        seconds = self.cpu_seconds() - self._cpu_before + self._slept
+        grown_mb = (self._process.memory_info().rss - self._memory_before) / MB
+        is_too_large = grown_mb > self.limits.memory_mb - _PYTHONS_OWN_MB
+        if not is_too_large and seconds <= self.limits.check_seconds:
+            return
+        if not (frames := _students_frames(frame)):
+            return
+        origin = kernel.origin(frames[0].f_code.co_filename) or ""
+        place = Place(origin, frames[0].f_lineno, clipped(_line(frames[0])))
+        if is_too_large:
+            self._stopped = over_limit(wire.Exceeded("memory", place), self.limits)
+        else:
+            reason = f"ran for more than {self.limits.check_seconds:g} s, which is the limit"
+            self._stopped = Stopped(Outcome.TIME_LIMIT, reason, place)
+        # A bare `except:` in the loop would swallow this, so its first line raises it again.
+        sys.settrace(lambda *event: None)
+        for each in frames:
+            each.f_trace = _halt_at_next_line
+        raise _Halt
+
+
+def _halt_at_next_line(frame: FrameType, event: str, argument: object) -> Any:
+    if event == "line":
+        raise _Halt
+    return _halt_at_next_line
+
+
+def _students_frames(frame: FrameType | None) -> list[FrameType]:
+    """Those that a case has called, innermost first. There are none between cases."""
+    called: list[FrameType] = []
+    while frame:
+        if frame.f_code is KernelLink.exchange.__code__:
+            return [each for each in called if kernel.origin(each.f_code.co_filename)]
+        called.append(frame)
+        frame = frame.f_back
+    return []
+
+
+def _line(frame: FrameType) -> str:
+    return linecache.getline(frame.f_code.co_filename, frame.f_lineno or 0)
+
+
+@contextmanager
+def few_prints() -> Iterator[None]:
+    """The grader prints nothing during a check, so printing must not use up the time here."""
+    printing, count = builtins.print, 0
+
+    @wraps(printing)
+    def limited(*values: object, file: Any = None, **options: Any) -> None:
+        nonlocal count
+        if file is None:
+            count += 1
+        if file is not None or count <= _MOST_PRINTS:
+            printing(*values, file=file, **options)
+        elif count == _MOST_PRINTS + 1:
+            printing("... The rest of what your code prints in this check is left out.")
+
+    builtins.print = limited
+    try:
+        yield
+    finally:
+        builtins.print = printing

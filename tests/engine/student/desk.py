@@ -1,5 +1,6 @@
 """A student's computer: the handout in a folder, and a real kernel that has only its packages."""
 
+import itertools
 import os
 import re
 import zipfile
@@ -8,18 +9,29 @@ from contextlib import contextmanager
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
 
+from examples.synthetic import bare
 from tests.engine.doors import run
 
+_KERNELS = itertools.count()
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
+def first_cell(cnn):
+    return next(cell.source for cell in cnn.template if cell.kind == "code")
+
+
+def answer(cnn, opening, *sources):
+    return next(cell.source for cell in bare(cnn, *sources) if opening in cell.source)
+
+
 class Desk:
-    def __init__(self, python, folder, handout=None):
+    def __init__(self, python, folder, handout=None, home=None):
         self.python = python
+        self.home = home or python.parents[1]
         self.folder = folder
         self.environment = {
             "PATH": f"{python.parent}{os.pathsep}{os.defpath}",
-            "HOME": str(python.parents[1]),
+            "HOME": str(self.home),
             "OPENBLAS_NUM_THREADS": "1",
         }
         folder.mkdir(exist_ok=True)
@@ -33,7 +45,7 @@ class Desk:
 
     @contextmanager
     def kernel(self):
-        manager = KernelManager(transport="ipc", ip=str(self.python.parents[1] / "kernel"))
+        manager = KernelManager(transport="ipc", ip=str(self.home / f"k{next(_KERNELS)}"))
         command = [str(self.python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         manager._kernel_spec = KernelSpec(argv=command, language="python")
         manager.start_kernel(cwd=self.folder, env=self.environment)
@@ -52,9 +64,10 @@ class Kernel:
         self._manager = manager
         self._client = client
 
-    def run(self, source, *, fails=False, interrupt_at=None):
+    def run(self, source, *, fails=False, interrupt_at=None, cell_id=None, on_print=None):
         """The cell's output as text. `html` and `pictures` then hold the rest of it."""
         texts, self.html, self.pictures = [], "", 0
+        self._client.session.metadata = {"cellId": cell_id} if cell_id else {}
 
         def shown(message):
             content = message["content"]
@@ -65,6 +78,8 @@ class Kernel:
             self.pictures += "image/png" in data
             if interrupt_at and interrupt_at in content.get("text", ""):
                 self._manager.interrupt_kernel()
+            if on_print and "text" in content:
+                on_print(content["text"])
 
         reply = self._client.execute_interactive(source, output_hook=shown, timeout=300)
         text = _COLOURS.sub("", "\n".join(filter(None, texts)))

@@ -10,7 +10,7 @@ from autograder.reports.text import HIDDEN_REMAIN
 from autograder.work import Cell
 from examples.synthetic import bare, filled, mistakes
 from tests.engine.doors import autograder, grades, save
-from tests.engine.student.desk import Desk
+from tests.engine.student.desk import Desk, answer, first_cell
 
 OUR_FRAMES = re.compile(r"selfcheck|otter|pytest|site-packages")
 SIZE = """\
@@ -18,14 +18,6 @@ def conv_output_size(size, kernel_size, stride=1, pad=0):
     if size + 2 * pad < kernel_size:
         raise ValueError
     return (size + 2 * pad - kernel_size) // stride + {}"""
-
-
-def first_cell(cnn):
-    return next(cell.source for cell in cnn.template if cell.kind == "code")
-
-
-def answer(cnn, opening, *sources):
-    return next(cell.source for cell in bare(cnn, *sources) if opening in cell.source)
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +115,100 @@ def test_an_interrupt_shows_where_the_code_was(kernel):
     assert not OUR_FRAMES.search(text)
 
 
+@pytest.mark.parametrize(
+    ("question", "opening", "right", "wrong", "said"),
+    [
+        ("im2col", "def im2col", "j + stride * out_w", "j + stride * out_h", "one name there"),
+        ("maxpool", "class MaxPool2D", "h // p,", "h / p,", "divides with `/`"),
+        ("conv2d", "class Conv2D", "self.bias", "self.biases", "it has `biases`"),
+    ],
+)
+def test_the_hint_is_the_graders(cnn, kernel, tmp_path, question, opening, right, wrong, said):
+    cell = answer(cnn, opening)
+    slip = cell.replace(right, wrong)
+    kernel.run(slip)
+    text = kernel.run(f"grader.check({question!r})")
+    assert kernel.run(f"grader.check({question!r})") == text
+    hint = re.search("Hint: .*", text)[0]
+    assert said in hint
+    cells = [Cell("code", slip) if each.source == cell else each for each in filled(cnn)]
+    assert hint in autograder("check", save(tmp_path / "cnn.ipynb", cells), status=1).stdout
+
+
+# Each loop ends by itself, in case nothing stops it.
+SWALLOWS = """\
+def softmax(x):
+    for _ in range(3):
+        try:
+            for _ in range(10**9): print(x)
+        except:
+            pass
+    print("went on", file=sys.stderr)"""
+SLEEPS = "def softmax(x):\n    for _ in range(100): time.sleep(0.05)"
+HOARDS = """\
+def softmax(x):
+    kept = [np.ones(2**20)]
+    weakref.finalize(kept[0], print, "freed")
+    for _ in range(150): kept.append(np.ones(2**20))"""
+
+
+@pytest.mark.parametrize(("source", "line"), [(SWALLOWS, 4), (SLEEPS, 2)], ids=["busy", "asleep"])
+def test_a_long_loop_is_stopped_at_its_line(cnn, kernel, source, line):
+    kernel.run(f"{source}\nimport sys, time")
+    place = f"cell [{kernel.count}], line {line}:  for _ in"
+    text = kernel.run('grader.check("softmax")')
+    assert f"It ran for more than 2 s, which is the limit\n    {place}" in text
+    assert "went on" not in text
+    assert ("The rest of what your code prints" in text) == (source == SWALLOWS)
+    assert kernel.run("print(sys.gettrace())") == "None\n"
+    kernel.run(answer(cnn, "def softmax("))
+    assert kernel.run('grader.check("softmax")').startswith("✓")
+
+
+def test_a_loop_that_fills_memory_is_stopped_and_emptied(kernel):
+    """A slow machine may reach the limit on time first."""
+    kernel.run(f"{HOARDS}\nimport weakref")
+    place = f"cell [{kernel.count}], line 4"
+    text = kernel.run('grader.check("softmax")')
+    assert f"which is the limit\n    {place}" in text
+    assert "freed" in text
+
+
+@pytest.mark.parametrize("cell_id", ["pooling", None])
+def test_a_respelt_class_is_not_covered_by_the_older_one(cnn, kernel, cell_id):
+    right = answer(cnn, "class AvgPool2D")
+    kernel.run(right, cell_id=cell_id)
+    kernel.run(right.replace("AvgPool2D", "AvgPool2d"), cell_id=cell_id)
+    text = kernel.run('grader.check("avgpool")')
+    assert text.startswith("✗ avgpool   not checked")
+    assert "It defines `AvgPool2d`: check the spelling" in text
+    kernel.run(right, cell_id=cell_id)
+    assert kernel.run('grader.check("avgpool")').startswith("✓")
+
+
+@pytest.mark.parametrize(
+    ("source", "cell_id"),
+    [("def relu(x): ...", None), ("class Relu: ...", "other"), ("globals().update(own)", "other")],
+)
+def test_another_cell_does_not_undo_an_answer(kernel, source, cell_id):
+    kernel.run("own = {'ReLU': type('ReLU', (ReLU,), {})}")
+    kernel.run(source, cell_id=cell_id)
+    kernel.run(source, cell_id=cell_id)
+    assert kernel.run('grader.check("relu")').startswith("✓")
+
+
+def test_a_left_in_raise_is_named(kernel):
+    kernel.run("def softmax(x):\n    e = np.exp(x)\n    raise NotImplementedError\n    return e")
+    assert "Line 3 still has `raise NotImplementedError`" in kernel.run('grader.check("softmax")')
+
+
+def test_a_result_kept_under_the_functions_name_is_named(kernel):
+    kernel.run("logits = np.ones((2, 3))\nsoftmax = softmax(logits)")
+    place = f"cell [{kernel.count}], line 2:  softmax = softmax(logits)"
+    text = kernel.run('grader.check("softmax")')
+    assert f"`softmax` is no longer a function or a class\n    {place}" in text
+
+
 def test_plain_otter_runs_the_same_checks(kernel):
     assert HIDDEN_REMAIN in kernel.run('import otter\notter.Notebook().check("output_size")')
     kernel.run(SIZE.format(0))
@@ -153,7 +239,7 @@ def test_export_takes_the_saved_renamed_notebook_and_its_helper(cnn, desk, tmp_p
         save(mine, [Cell("code", "%%time\nfrom mine import ONE as one"), *cells])
         text = kernel.run("grader.export()")
         assert "18 of 18 questions pass" in text
-        assert "Hand in cnn-submission.zip" in text
+        assert "It wrote cnn-submission.zip from Copy of cnn (1).ipynb" in text
     assert zipfile.ZipFile(made).namelist() == [mine.name, "mine.py"]
     autograder("grade", made, "-o", tmp_path / "out")
     assert [float(row["total"]) for row in grades(tmp_path / "out").values()] == [94]
