@@ -23,7 +23,7 @@ from ..source.statement import Statement, statements_of
 from . import kernel
 from .report import Report
 from .saved import HANDOUT, exercises, kit, numpy_remarks, sandbox_of
-from .watchdog import KernelLink, few_prints
+from .watchdog import KernelLink
 
 SEARCH_SECONDS = 6  # of CPU time; the search itself needs a fraction of this on any machine
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
@@ -74,7 +74,7 @@ def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     )
     link = KernelLink(host, rules.limits)
     try:
-        with link.watched(), few_prints(), warnings.catch_warnings():
+        with link.watched(), link.few_prints(), warnings.catch_warnings():
             refuse_what_numpy_has_removed()
             return check_publicly(exercises(), link, _spare_sandbox, only=question_id)[0]
     finally:

@@ -38,6 +38,7 @@ class KernelLink(LocalLink):
         super().__init__(host)
         self.limits = limits
         self._process = psutil.Process()
+        self._printing_seconds = 0.0
         self.begin()
 
     @contextmanager
@@ -61,6 +62,45 @@ class KernelLink(LocalLink):
             done.set()
             ticker.join()
             signal.signal(_SIGNAL, handler or signal.SIG_DFL)
+
+    @contextmanager
+    def few_prints(self) -> Iterator[None]:
+        """The grader prints nothing during a check, so printing costs nothing here either."""
+        printing, count = builtins.print, 0
+
+        @wraps(printing)
+        def limited(*values: object, file: Any = None, **options: Any) -> None:
+            nonlocal count
+            if file is None:
+                count += 1
+            if file is not None:
+                printing(*values, file=file, **options)
+            elif count <= _MOST_PRINTS:
+                with self._uncounted():
+                    printing(*values, **options)
+            elif count == _MOST_PRINTS + 1:
+                printing("... The rest of what your code prints in this check is left out.")
+
+        builtins.print = limited
+        try:
+            yield
+        finally:
+            builtins.print = printing
+
+    @contextmanager
+    def _uncounted(self) -> Iterator[None]:
+        """In neither time nor steps, which a check of speed counts by tracing."""
+        tracer, started = sys.gettrace(), time.thread_time()
+        sys.settrace(None)
+        try:
+            yield
+        finally:
+            self._printing_seconds += time.thread_time() - started
+            if not self._stopped:
+                sys.settrace(tracer)
+
+    def cpu_seconds(self) -> float:
+        return time.thread_time() - self._printing_seconds
 
     def begin(self) -> None:
         self._stopped: Stopped | None = None
@@ -127,25 +167,3 @@ def _students_frames(frame: FrameType | None) -> list[FrameType]:
 
 def _line(frame: FrameType) -> str:
     return linecache.getline(frame.f_code.co_filename, frame.f_lineno or 0)
-
-
-@contextmanager
-def few_prints() -> Iterator[None]:
-    """The grader prints nothing during a check, so printing must not use up the time here."""
-    printing, count = builtins.print, 0
-
-    @wraps(printing)
-    def limited(*values: object, file: Any = None, **options: Any) -> None:
-        nonlocal count
-        if file is None:
-            count += 1
-        if file is not None or count <= _MOST_PRINTS:
-            printing(*values, file=file, **options)
-        elif count == _MOST_PRINTS + 1:
-            printing("... The rest of what your code prints in this check is left out.")
-
-    builtins.print = limited
-    try:
-        yield
-    finally:
-        builtins.print = printing

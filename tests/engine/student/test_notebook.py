@@ -197,6 +197,15 @@ def test_another_cell_does_not_undo_an_answer(kernel, source, cell_id):
     assert kernel.run('grader.check("relu")').startswith("✓")
 
 
+def test_printing_does_not_fail_a_check_of_speed(cnn, kernel):
+    line = "    padded = input_data\n"
+    prints = "    for _ in range(8): print(input_data.ravel()[:999])\n"
+    kernel.run(answer(cnn, "def im2col").replace(line, prints + line))
+    text = kernel.run('grader.check("vectorized")')
+    assert text.startswith("[")
+    assert "✓ vectorized" in text
+
+
 def test_a_left_in_raise_is_named(kernel):
     kernel.run("def softmax(x):\n    e = np.exp(x)\n    raise NotImplementedError\n    return e")
     assert "Line 3 still has `raise NotImplementedError`" in kernel.run('grader.check("softmax")')
