@@ -2,16 +2,19 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from ..checks.diagnosis import KnownMistake
 from ..checks.exercise import Exercise
 from ..checks.recording import Recording
-from ..course.assignment import ENGINE, Assignment
+from ..course.assignment import DISTRIBUTION, ENGINE, Assignment
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
@@ -118,12 +121,47 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
         provided_files=tuple(assignment.provided_files),
         numpy=metadata.version("numpy"),
         numpy_names=numpy_names(),
-        installed=frozenset(metadata.packages_distributions()),
+        installed=_graders_packages(assignment),
         recordings={
             case.id: _for_students(e.recording(case)) for e in exercises for case in e.public
         },
         mistakes={exercise.question.id: _public_mistakes(exercise) for exercise in exercises},
     )
+
+
+def _graders_packages(assignment: Assignment) -> frozenset[str]:
+    """Those that any grader has. This machine may have more, which Gradescope would lack."""
+    required = _required_distributions()
+    packages = {
+        package
+        for package, distributions in metadata.packages_distributions().items()
+        if required.intersection(map(canonicalize_name, distributions))
+    }
+    trees: list[ast.AST] = [statement.node for statement in assignment.master.statements]
+    trees += [ast.parse(data) for n, data in assignment.provided_files.items() if n.endswith(".py")]
+    for tree in trees:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                packages.update(alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                packages.add(node.module.partition(".")[0])
+    return frozenset(packages)
+
+
+def _required_distributions() -> set[str]:
+    """What installing the autograder installs, at any remove."""
+    found: set[tuple[str, str]] = set()
+    pending = [(DISTRIBUTION, "")]
+    while pending:
+        name, extra = pending.pop()
+        if (name, extra) in found:
+            continue
+        found.add((name, extra))
+        with suppress(metadata.PackageNotFoundError):
+            for needed in map(Requirement, metadata.requires(name) or ()):
+                if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                    pending += [(needed.name, each) for each in ("", *needed.extras)]
+    return {canonicalize_name(name) for name, _ in found}
 
 
 def _for_students(recording: Recording) -> Recording:

@@ -60,6 +60,13 @@ def test_a_package_that_the_grader_lacks_fails_only_the_answer_that_needs_it(cnn
             assert "✗ relu" in text
 
 
+def test_a_package_that_only_the_instructors_machine_has_is_refused(cnn, dist, tmp_path):
+    desk = Desk(BIN / "python", tmp_path / "work", dist / "handout.zip", home=tmp_path)
+    save(desk.folder / "cnn.ipynb", [*bare(cnn), Cell("code", RELU.format("import mypy"))])
+    desk.terminal("-c", "import mypy")
+    assert "No module named 'mypy'" in desk.terminal("-m", "selfcheck", status=1)
+
+
 def test_print_can_be_found_by_its_name():
     """Numba does this with each built-in as it is imported."""
     code = """\
