@@ -1,5 +1,6 @@
-"""What a student handed in, reduced to text. Imports nothing of ours."""
+"""What a student handed in, reduced to text and a few images. Imports nothing of ours."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,22 @@ class Cell(Struct, frozen=True, array_like=True):
     source: str
 
 
+class Origin(StrEnum):
+    PASTED = "pasted"
+    OUTPUT = "output"  # of a cell that the student wrote or changed
+    HANDOUT = "handout"  # the output of a cell that is as it was handed out
+
+
+class Image(Struct, frozen=True, omit_defaults=True):
+    """A raster image that goes with a written answer, or the reason why there is none to show."""
+
+    origin: Origin
+    cell: int  # 0 if unknown
+    media_type: str = ""  # as its bytes show it
+    base64: str = ""  # text, because packing cannot mend a Work that holds bytes
+    left_out: str = ""
+
+
 class Work(Struct, frozen=True):
     """One notebook or script. Cells are numbered from 1, Markdown included."""
 
@@ -17,3 +34,4 @@ class Work(Struct, frozen=True):
     cells: tuple[Cell, ...]
     helpers: dict[str, str] = {}  # source of the modules that it imports, by relative POSIX path
     notes: tuple[str, ...] = ()  # choices made on the way in, such as which notebook was taken
+    images: dict[str, tuple[Image, ...]] = {}  # by written question

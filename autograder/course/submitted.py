@@ -3,6 +3,7 @@
 import math
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ..errors import Unreadable, UserError
@@ -13,6 +14,7 @@ from ..packing import unpack
 from ..results import Result, Status
 from ..work import Work
 from .assignment import Assignment
+from .images import find_images
 from .misfit import is_foreign
 
 _SAMPLE = 15
@@ -23,7 +25,9 @@ def read(submission: Submission, assignment: Assignment) -> Work | Result:
     try:
         if submission.stored:
             return unpack(submission.stored, Work)
-        return load(submission, assignment.expected, assignment.limits)
+        written = [question.id for question in assignment.questions if question.written]
+        images = partial(find_images, ids=written, template=assignment.template)
+        return load(submission, assignment.expected, assignment.limits, images)
     except Unreadable as cause:
         return Result(Status.UNREADABLE, str(cause))
     except Exception:

@@ -20,6 +20,16 @@ def openings(template: Sequence[Cell]) -> frozenset[str]:
     return frozenset(cell.source.partition("\n")[0].strip() for cell in template) - {""}
 
 
+def marked_question(text: str) -> str:
+    """The id in the first marker of `text`, or "" if it has none."""
+    marker = _MARKER.search(text)
+    return _question_id(marker) if marker else ""
+
+
+def _question_id(marker: re.Match[str]) -> str:
+    return marker[1].replace("\\", "").lower()
+
+
 def find_answers(
     cells: Sequence[Cell], ids: Sequence[str], ends: frozenset[str]
 ) -> dict[str, str | None]:
@@ -32,7 +42,7 @@ def find_answers(
         for line in [*cell.source.split("\n"), ""]:
             if marker := _MARKER.search(line):
                 # A copied cell repeats its marker. Both texts are kept, so that neither is lost.
-                current = pieces.setdefault(marker[1].replace("\\", "").lower(), [])
+                current = pieces.setdefault(_question_id(marker), [])
                 line = line[marker.end() :]
             elif line.strip() in ends:
                 current = None

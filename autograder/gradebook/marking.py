@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..course.model import Question
 from ..errors import UserError
 from ..results import DIGITS
+from .answers import Answer
 from .basis import basis, basis_of_answer, changed, item_named, key_of
 from .owners import owner_ids
 from .records import Entry, How, Item, Mark, Setup
@@ -60,14 +61,16 @@ def _adds_up(question: Question, mark: Mark) -> bool:
     return math.isclose(worth, mark.points, abs_tol=10**-DIGITS)
 
 
-def marked_answer(book: Gradebook, entry: Entry, question: Question) -> str | None:
+def marked_answer(book: Gradebook, entry: Entry, question: Question) -> Answer | None:
     """What a mark was given for, if another attempt has since replaced that answer."""
     for attempt in entry.attempts if changed(entry, question) else ():
         given_for = entry.marks[question.id].basis
         summary, digest = attempt.summary, attempt.submission.digest
         if summary and basis_of_answer(question, digest, summary) == given_for:
             result = book.result(attempt.id)
-            return result.answers.get(question.id) if result else None
+            if result and result.answers.get(question.id) is not None:
+                return Answer.of(question.id, result, book.work(attempt.id))
+            return None
     return None
 
 

@@ -11,7 +11,7 @@ from ..course.model import Question, Scale
 from ..intake.submission import Submission
 from ..policy import Policy
 from ..results import Result, Status
-from ..work import Work
+from ..work import Origin, Work
 
 
 def stamp(*values: object) -> str:
@@ -61,7 +61,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
             result.cause,
             {q.id: q.earned for q in result.questions},
             {q.id: q.hint.title for q in result.questions if q.hint},
-            {key: text and stamp(text) for key, text in result.answers.items()},
+            {key: _answer_stamp(key, text, work) for key, text in result.answers.items()},
             result.attention,
             result.protections,
             work.notes if work else (),
@@ -69,6 +69,15 @@ class Summary(Struct, frozen=True, omit_defaults=True):
             result.misfit,
             result.unexplained,
         )
+
+
+def _answer_stamp(key: str, text: str | None, work: Work | None) -> str | None:
+    """The student's own images are part of an answer. Where they stand in the notebook is not."""
+    images = work.images.get(key, ()) if work else ()
+    own = [(image.base64, image.left_out) for image in images if image.origin is not Origin.HANDOUT]
+    if own and text is not None:
+        return stamp(text, own)
+    return text and stamp(text)
 
 
 class Item(StrEnum):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ..errors import Unreadable
 from ..limits import Limits
 from ..source.text import defined_names
-from ..work import Cell, Work
+from ..work import Cell, Image, Work
 from . import files
 from .expected import Expected
 from .helpers import find_helpers
@@ -29,6 +29,8 @@ _DOCUMENT = re.compile(r"\.(?:pdf|html?|docx?|odt|rtf|rar|7z|tar|t?gz)$", re.IGN
 _PROSE = re.compile(r'(?s:""".*?(?:"""|\Z))|#.*|\s+')
 _STUB = re.compile(r"NotImplementedError|=[ \t]*+\.\.\.|^[ \t]*+\.\.\.[ \t]*$", re.MULTILINE)
 _FROM_IMPORT = re.compile(r"^(?:from [\w.]++ import (\([^()]*+|.*)|%run )", re.MULTILINE)
+
+FindImages = Callable[[Sequence[Cell], bytes], dict[str, tuple[Image, ...]]]
 
 
 class _Item(NamedTuple):
@@ -49,7 +51,13 @@ class _Evidence(NamedTuple):
     new_text: int
 
 
-def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
+def load(
+    submission: Submission,
+    expected: Expected,
+    limits: Limits,
+    find_images: FindImages | None = None,
+) -> Work:
+    """`find_images` is given the cells and the bytes of the file that was chosen."""
     if submission.problem:
         raise Unreadable(submission.problem)
     items = list(_Unpacker(limits).unpack(submission.files))
@@ -81,6 +89,9 @@ def load(submission: Submission, expected: Expected, limits: Limits) -> Work:
     work = works[0][1]
     if len(works) > 1 or causes:
         work = _choose(works, causes, expected, reuploads=submission.lms == "canvas")
+    if find_images:
+        chosen = next(item for item, candidate in works if candidate.cells is work.cells)
+        work = replace(work, images=find_images(work.cells, chosen.read()))
     exports = {files.split_name(item.file.name)[0] for item, _ in works}
     unread = [
         name

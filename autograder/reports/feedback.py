@@ -3,12 +3,14 @@
 from msgspec import Struct
 
 from ..course.model import Question
+from ..gradebook.answers import Answer
 from ..gradebook.attempts import in_order
 from ..gradebook.basis import changed
 from ..gradebook.records import Item, Setup
 from ..gradebook.rows import Row
 from ..gradebook.store import Gradebook
 from ..results import CheckResult, Outcome, QuestionResult, Result, Status
+from ..work import Work
 from .breakdown import out_of, shown_penalty, shown_scores, steps
 from .notebook_view import defining, notebook_view
 from .rendering import render
@@ -26,7 +28,7 @@ class _Section(Struct):
     dropped: bool
     names: tuple[str, ...]  # none for a written question
     result: QuestionResult | None
-    answer: str | None
+    answer: Answer
     by_staff: bool
     changed: bool  # since it was marked
     outdated: bool
@@ -51,7 +53,7 @@ class _Section(Struct):
         if not self.names and self.credited:
             return f"It earned {len(self.credited)} of the rubric's {self.rubric_items} items."
         if not self.names:
-            return "Left blank." if self.answer == "" else "Marked by the course staff."
+            return "Left blank." if self.answer.is_blank else "Marked by the course staff."
         if self.by_staff or not self.result:
             return "The course staff set these points."
         failed = [check for check, _ in failures(self.result)]
@@ -75,7 +77,9 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
     result = ((attempt and book.result(attempt.id)) or Result(row.status)).for_student()
     work = book.work(attempt.id) if attempt else None
     scores = shown_scores(setup, row)
-    sections = [_section(setup, row, q, result, scores[q.id]) for q in setup.questions if scores]
+    sections = [
+        _section(setup, row, q, result, work, scores[q.id]) for q in setup.questions if scores
+    ]
     losses = [] if result.misfit else [section for section in sections if section.lost > 0]
     code, _ = notebook_view(work if losses else None, frozenset())
     for section in losses:
@@ -108,7 +112,9 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
     }
 
 
-def _section(setup: Setup, row: Row, q: Question, result: Result, score: float | None) -> _Section:
+def _section(
+    setup: Setup, row: Row, q: Question, result: Result, work: Work | None, score: float | None
+) -> _Section:
     assert row.entry
     mark, has_changed = row.mark(q.id), changed(row.entry, q)
     lines = [] if has_changed else [q.rubric[position] for position in mark.rubric]
@@ -122,7 +128,7 @@ def _section(setup: Setup, row: Row, q: Question, result: Result, score: float |
         dropped=q.id in setup.policy.dropped,
         names=q.names,
         result=own,
-        answer=result.answers.get(q.id),
+        answer=Answer.of(q.id, result, work),
         by_staff=mark.points is not None,
         changed=has_changed,
         outdated=q.id in row.entry.outdated,

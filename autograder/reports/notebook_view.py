@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..source.text import defined_names
 from ..work import Work
+from .pasted import without_data
 
 _MOST_CHARACTERS = 300_000  # on one page; the plain-text view has no limit
 _MOST_PARTS = 1_000
@@ -35,6 +37,8 @@ def notebook_view(work: Work | None, template: frozenset[str]) -> tuple[list[Par
     shown: list[Part] = []
     room = _MOST_CHARACTERS
     for part in parts(work, template) if work else ():
+        if not part.code:
+            part = replace(part, source=without_data(part.source))
         if len(part.source) > room or len(shown) == _MOST_PARTS:
             return [*shown, Part(part.label, part.code, part.source[:room], False)], True
         shown.append(part)

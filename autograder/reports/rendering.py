@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ..gradebook.flags import flagged
 from ..gradebook.records import Item
 from . import markup
+from .pasted import with_placeholders, without_data
 from .rounding import short
 
 _HERE = Path(__file__).parent
@@ -59,6 +60,8 @@ _environment.filters.update(
     points=_points,
     prose=_prose,
     comment=_comment,
+    with_placeholders=with_placeholders,
+    without_data=without_data,
     with_code=lru_cache(maxsize=1024)(lambda text: Markup(markup.with_code(text))),
     linked=_linked,
     flagged=flagged,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ...course.model import Question
 from ...errors import UserError
+from ...gradebook.answers import Answer
 from ...gradebook.claims import Claims, is_open
 from ...gradebook.class_grades import ClassGrades, class_grades
 from ...gradebook.marking import current, marked_answer, record
@@ -131,11 +132,12 @@ def _answer(question: Question, number: int, names: bool, notebook: bool) -> dic
         result = entry.attempt and entry.is_graded and g.book.result(entry.attempt.id)
         if not (entry.attempt and result):
             raise UserError("This submission has no result to mark. Run `autograder regrade`.")
-        text, whole = result.answers.get(question.id), None
-        if text is None or notebook:
-            whole = notebook_view(g.book.work(entry.attempt.id), g.template)
+        work = g.book.work(entry.attempt.id)
+        answer, whole = Answer.of(question.id, result, work), None
+        if answer.text is None or notebook:
+            whole = notebook_view(work, g.template)
         earlier = marked_answer(g.book, entry, question)
-    shown = {"text": text, "earlier": earlier, "whole": whole}
+    shown = {"answer": answer, "earlier": earlier, "whole": whole}
     return {
         "html": page("answer.html", number=number, attempt=entry.attempt, **shown),
         "mark": current(entry, question),

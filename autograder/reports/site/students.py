@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from flask import Blueprint, Response, abort, g, request
 
+from ...gradebook.answers import Answer
 from ...gradebook.attempts import in_order
 from ...gradebook.class_grades import class_grades
 from ...gradebook.flags import Kind
@@ -33,7 +34,8 @@ def student(number: int) -> str:
         entry, now, roster = entry_numbered(number), class_grades(g.book), g.book.roster
         attempt, questions = _attempt(entry), now.setup.questions
         result = attempt and g.book.result(attempt.id)
-        shown, cut = notebook_view(g.book.work(attempt.id) if attempt else None, g.template)
+        work = g.book.work(attempt.id) if attempt else None
+        shown, cut = notebook_view(work, g.template)
         earlier = {q.id: marked_answer(g.book, entry, q) for q in questions if q.written}
     rows = [row for row in now.rows if row.entry and row.entry.number == number]
     return page(
@@ -49,6 +51,7 @@ def student(number: int) -> str:
         sums=[(row, steps(now.setup, row)) for row in rows],
         out_of=out_of(now.setup, rows[0]) if rows else None,
         maximum=full_marks(now.setup),
+        answers={q.id: Answer.of(q.id, result, work) for q in questions if q.written and result},
         earlier_answers=earlier,
         whole=(shown, cut),
         places={name: defining(shown, name) for q in questions for name in q.names},
