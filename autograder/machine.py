@@ -1,6 +1,9 @@
 """The limits that the kernel enforces: those that we need, and those that a sandbox is given."""
 
+import math
 import sys
+
+from msgspec.structs import replace
 
 from .errors import UserError
 from .limits import MB, Limits
@@ -12,6 +15,23 @@ _SANDBOX_OPEN_FILES = 64
 _GRADER_MEMORY_MB = 400  # of address space, for Python, NumPy and pytest
 _GRADER_OPEN_FILES = 32
 _FILES_FOR_EACH_JOB = 8
+
+
+def memory_in_use() -> int:
+    """This process's bytes, as `memory_mb` counts them on this system."""
+    import psutil  # not before it is needed, since every sandbox would inherit it
+
+    memory = psutil.Process().memory_info()
+    return memory.vms if sys.platform == "linux" else memory.rss
+
+
+def widened(limits: Limits, preloaded: int, largest_file: int) -> Limits:
+    """What the kernel must allow, given the bytes of the packages and of a provided file."""
+    return replace(
+        limits,
+        memory_mb=limits.memory_mb + math.ceil(preloaded / MB),
+        scratch_mb=limits.scratch_mb + math.ceil(largest_file / MB),
+    )
 
 
 def apply_rlimits(limits: Limits) -> None:

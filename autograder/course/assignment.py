@@ -16,6 +16,9 @@ from ..source.statement import statements_of
 from .config import FILENAME, AssignmentSettings, config_for, read_config
 from .master import FIGURES, Master
 from .model import Rules, Scale
+from .packages import modules_of
+from .provided import ProvidedFiles, names_under
+from .subset import subset
 from .template import RUNTIME, notebook_cells
 
 ENGINE = Path(__file__).resolve().parents[1]
@@ -42,14 +45,17 @@ class Assignment:
         self.limits = config.ours.limits
         self.policy = settings.policy
         self.forbidden = settings.forbidden_imports
-        self.master = Master(self.solutions / "master.py")
-        self.dropped = frozenset[str]()  # questions of the master's file that are left out
+        self.packages = settings.packages
+        self.whole = Master(self.solutions / "master.py")  # with the questions that are left out
+        self.master = subset(self.whole, settings.questions, self.config_file)
+        kept = {question.id for question in self.master.questions}
+        self.dropped = frozenset(question.id for question in self.whole.questions) - kept
         self.tolerance = settings.tolerance
         self.title = self.master.title
         self.questions = self.master.questions
         self.names = self.master.names
         self.template = notebook_cells(self.master, self.forbidden, solved=False)
-        self.provided_files = dict(files_under(self.solutions / "provided"))
+        self.provided_files = ProvidedFiles(self.solutions / "provided")
         beside = {path.partition("/")[0] for path in self.provided_files}
         self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
         self.expected = Expected(self.names, self.template, self.provided)
@@ -64,6 +70,15 @@ class Assignment:
         blanks = frozenset(each.outline() for each in statements if each.binds & self.names)
         return Rules(self.names, stubs, idle, self.forbidden, self.seed, self.limits, blanks)
 
+    @cached_property
+    def preloaded(self) -> tuple[str, ...]:
+        """The modules of its packages. Only what runs code asks, so only that needs them."""
+        modules = modules_of(self.packages, self.master.statements)
+        for name in self.forbidden:
+            if name in modules:
+                raise UserError(f"{self.config_file}: `{name}` is both declared and forbidden")
+        return modules
+
     def files(self) -> dict[str, bytes]:
         """A course that holds this assignment alone, by path from the course's root."""
         config = config_for(self.config_file, self.name)
@@ -76,7 +91,7 @@ class Assignment:
             for path, data in files_under(folder)
         }
 
-    @cached_property
+    @property
     def _course(self) -> dict[str, bytes]:
         return {path: data for path, data in self._sources().items() if "/styles/" not in path}
 
@@ -100,11 +115,8 @@ def engine_digest() -> str:
 
 def files_under(folder: Path) -> Iterator[tuple[str, bytes]]:
     """Each file's POSIX path from `folder`, and its content; caches and dot files left out."""
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        hidden = any(part.startswith((".", "__pycache__")) for part in relative.parts)
-        if not hidden and path.is_file():
-            yield relative.as_posix(), path.read_bytes()
+    for name in names_under(folder):
+        yield name, (folder / name).read_bytes()
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:

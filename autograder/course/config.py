@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from ..errors import UserError
 from ..limits import Limits
 from ..policy import Policy
+from .packages import vet_requirement
 
 FILENAME = "otter_config.json"
 PLUGIN = "autograder.otter_plugin.Plugin"
@@ -39,8 +40,14 @@ _REFUSED = {
 
 class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     forbidden_imports: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()
+    questions: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
     tolerance: Literal["each", "largest"] | None = None
     policy: Policy = msgspec.field(default_factory=Policy)
+
+    def __post_init__(self) -> None:
+        for requirement in self.packages:
+            vet_requirement(requirement)
 
 
 class PluginSettings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -16,11 +16,12 @@ from ..source.dependencies import Dependencies
 from ..source.statement import statements_of
 from .assignment import Assignment, files_under
 from .master import FIGURES
+from .packages import names_of
 
 _NEVER_JUDGES = re.compile(rf"checks/(mistakes|styles)/.*|provided/{FIGURES}\.py|.*/README[^/]*")
 
 
-class Edition(Struct, frozen=True):
+class Edition(Struct, frozen=True, omit_defaults=True):
     questions: dict[str, tuple[tuple[str, ...], float]]  # names and points; no names if written
     reference: str
     modules: dict[str, str]  # source, by path under checks/ or provided/
@@ -28,6 +29,7 @@ class Edition(Struct, frozen=True):
     seed: int
     limits: Limits
     forbidden: tuple[str, ...]
+    packages: tuple[str, ...] = ()  # their names alone
 
 
 def edition_of(assignment: Assignment) -> Edition:
@@ -49,6 +51,7 @@ def edition_of(assignment: Assignment) -> Edition:
         assignment.seed,
         assignment.limits,
         assignment.forbidden,
+        names_of(assignment.packages),
     )
 
 
@@ -66,7 +69,8 @@ def changed_questions(old: Edition, new: Edition) -> tuple[str, ...]:
 def _grounds(edition: Edition) -> dict[str, object]:
     """For each question, all that its result depends on."""
     provided = {p: bare(code) for p, code in edition.modules.items() if p.startswith("provided/")}
-    common = provided, edition.data, edition.seed, edition.limits, edition.forbidden
+    settings = edition.seed, edition.limits, edition.forbidden, edition.packages
+    common = provided, edition.data, settings
     statements = statements_of(edition.reference)
     graded = {name for names, _ in edition.questions.values() for name in names}
     defined = {name for statement in statements for name in statement.binds}

@@ -20,7 +20,7 @@ from .model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS, Question, Rubri
 FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
 _HEADING = re.compile(r"#+ +(.+)")
 _RUBRIC_ITEM = re.compile(r"^- \((\d+(?:\.\d+)?)\) +(.+(?:\n +\S.*)*)\n?", re.MULTILINE)
-_FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))$", re.MULTILINE)
+_FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))( +#.*)?$", re.MULTILINE)
 _RESERVED_IDS = {*COLUMNS_BEFORE, *SCORE_COLUMNS, *COLUMNS_AFTER}
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ..errors import UserError
 from ..results import Hint
-from ..source.names import excerpt
+from ..source.names import excerpt, reached
 from ..source.statement import statements_of
 from .assignment import Assignment
 from .model import Question
@@ -84,7 +84,24 @@ def _edited(source: str, entry: _Entry, where: str) -> str:
 
 
 def read_styles(assignment: Assignment) -> list[Style]:
-    return [_style(path) for path in sorted((assignment.checks / "styles").glob("*.py"))]
+    styles = [_style(path) for path in sorted((assignment.checks / "styles").glob("*.py"))]
+    if not assignment.dropped:
+        return styles
+    return [fitted for style in styles if (fitted := _for_subset(style, assignment))]
+
+
+def _for_subset(style: Style, assignment: Assignment) -> Style | None:
+    """With what it uses of the dropped questions. None if it redefines nothing that is kept."""
+    master, whole = assignment.master, assignment.whole
+    statements = statements_of(style.source)
+    kept = reached(master.statements, master.names)
+    if not any(each.binds & kept and not each.is_import for each in statements):
+        return None
+    defined = {name for statement in master.statements for name in statement.binds}
+    used = {name for statement in statements for name in statement.uses | statement.binds}
+    lacking = reached(whole.statements, used - defined, but=defined)
+    source = excerpt(whole.code, whole.statements, lacking) + style.source
+    return Style(style.where, source, style.loses - assignment.dropped)
 
 
 def _style(path: Path) -> Style:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..course.assignment import Assignment, write_files
+from ..course.packages import pinned
 from ..course.submitted import read
 from ..errors import UserError
 from ..intake.submission import Submission
@@ -39,6 +40,7 @@ class Course(distributed.WorkerPlugin):
         self._files = assignment.files()
         self._assignment = assignment.name
         self._fingerprint = assignment.fingerprint
+        self._releases = pinned(assignment.packages)
         self._trust = trust
 
     def setup(self, worker: Any) -> None:
@@ -60,6 +62,11 @@ class Course(distributed.WorkerPlugin):
                     raise UserError(
                         "A worker has another release of the autograder, NumPy or Python, so its "
                         "grades could differ. Install the same releases everywhere."
+                    )
+                if pinned(assignment.packages) != self._releases:
+                    raise UserError(
+                        "A worker has other releases of the assignment's packages, so its grades "
+                        f"could differ. Install these everywhere: {' '.join(self._releases)}"
                     )
                 opening = open_grader(assignment, trust=self._trust, secrets=[self._folder])
                 self._grader = self._open.enter_context(opening)
@@ -88,11 +95,11 @@ def _await_result(client: Any, finishing: Any) -> None:
 @contextmanager
 def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[GradeAll]:
     dask: Any = distributed  # its client has no type annotations
+    course = Course(assignment, trust)
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
-    course = Course(assignment, trust)
 
     def grade_all(submissions: Sequence[Submission], search: bool) -> Iterator[Graded]:
         finishing = dask.as_completed(loop=client.loop)

@@ -10,6 +10,7 @@ from ..machine import require_room_to_grade
 from ..sandbox.confined import ConfinedLauncher
 from ..sandbox.probe import probe
 from ..sandbox.supervisor import Launcher
+from ..sandbox.supplies import supplies_from
 from ..sandbox.unconfined import UnconfinedLauncher
 
 if TYPE_CHECKING:
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
 
 def open_launcher(assignment: Assignment, trust: bool, jobs: int = 1) -> closing[Launcher]:
     require_room_to_grade(assignment.limits, jobs)
+    provided = assignment.provided_files
+    supplies = supplies_from(provided.folder, provided, assignment.preloaded)
     if trust:
-        return closing(UnconfinedLauncher(assignment.limits))
-    return closing(ConfinedLauncher(assignment.limits, assignment.forbidden))
+        return closing(UnconfinedLauncher(assignment.limits, assignment.forbidden, supplies))
+    return closing(ConfinedLauncher(assignment.limits, assignment.forbidden, supplies))
 
 
 def prove_private(launcher: Launcher, assignment: Assignment, secrets: Iterable[Path]) -> None:

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 
 from ..course.assignment import DISTRIBUTION, ENGINE, Assignment, files_under, write_files
 from ..course.config import FILENAME
+from ..course.packages import pinned
 
 FOLDER = "bundle"  # under Otter's `files/`, it holds `course/` and `engine/`
 _SCRIPTS = Path(__file__).with_name("gradescope")
@@ -31,14 +32,14 @@ def bundle_files(assignment: Assignment) -> dict[str, bytes]:
             files = {name: archive.read(name) for name in archive.namelist()}
     del files["environment.yml"], files["run_otter.py"]
     python = "{}.{}\n".format(*sys.version_info).encode()
-    versions = {"requirements.txt": _requirements(), "python-version": python}
+    versions = {"requirements.txt": _requirements(assignment), "python-version": python}
     return files | dict(files_under(_SCRIPTS)) | versions
 
 
 _NO_TESTS = b"# Otter needs this folder. The checks are pytest files, which its plugin runs.\n"
 
 
-def _requirements() -> bytes:
+def _requirements(assignment: Assignment) -> bytes:
     """The releases that built the bundle, so that it grades as this machine does."""
     lines = []
     for requirement in map(Requirement, metadata.requires(DISTRIBUTION) or ()):
@@ -49,4 +50,5 @@ def _requirements() -> bytes:
             with contextlib.suppress(metadata.PackageNotFoundError):  # built on another system
                 requirement.specifier &= f"=={metadata.version(requirement.name)}"
             lines.append(f"{requirement}\n")
+    lines += [f"{pin}\n" for pin in pinned(assignment.packages)]
     return "".join(lines).encode()

@@ -21,6 +21,7 @@ from ..course.template import RUNTIME
 from ..reports.text import HIDDEN_REMAIN
 from ..student.kit import KIT_FILE, PUBLIC, Kit
 from ..student.numpy_release import numpy_names
+from ..student.saved import PRELOADED_FILE
 from .leaks import refuse_leaks
 from .public import public_checks
 
@@ -75,7 +76,8 @@ def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict
     kit = _kit(assignment, exercises)
     texts = {
         "README.md": _README.format(title=assignment.title, name=name, runtime=RUNTIME),
-        "requirements.txt": _REQUIREMENTS,
+        "requirements.txt": _REQUIREMENTS + "".join(f"{line}\n" for line in assignment.packages),
+        f"{RUNTIME}/{PRELOADED_FILE}": "\n".join(assignment.preloaded),
         f"{RUNTIME}/__init__.py": _INIT,
         f"{RUNTIME}/__main__.py": "from .student.saved import main\n\nmain()\n",
     }
@@ -131,14 +133,15 @@ def _kit(assignment: Assignment, exercises: Sequence[Exercise]) -> Kit:
 
 def _graders_packages(assignment: Assignment) -> frozenset[str]:
     """Those that any grader has. This machine may have more, which Gradescope would lack."""
-    required = _required_distributions()
+    required = _required_distributions(assignment.packages)
     packages = {
         package
         for package, distributions in metadata.packages_distributions().items()
         if required.intersection(map(canonicalize_name, distributions))
     }
     trees: list[ast.AST] = [statement.node for statement in assignment.master.statements]
-    trees += [ast.parse(data) for n, data in assignment.provided_files.items() if n.endswith(".py")]
+    provided = assignment.provided_files
+    trees += [ast.parse(provided[name]) for name in provided if name.endswith(".py")]
     for tree in trees:
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
@@ -148,10 +151,11 @@ def _graders_packages(assignment: Assignment) -> frozenset[str]:
     return frozenset(packages)
 
 
-def _required_distributions() -> set[str]:
-    """What installing the autograder installs, at any remove."""
+def _required_distributions(declared: Sequence[str]) -> set[str]:
+    """What installing the autograder and the `declared` packages installs, at any remove."""
     found: set[tuple[str, str]] = set()
-    pending = [(DISTRIBUTION, "")]
+    roots = map(Requirement, [DISTRIBUTION, *declared])
+    pending = [(root.name, extra) for root in roots for extra in ("", *root.extras)]
     while pending:
         name, extra = pending.pop()
         if (name, extra) in found:

@@ -23,11 +23,9 @@ def sandbox_for(
         if cell.kind == "code" and cell.source not in rules.idle_cells
     }
     files = {name: source.encode() for name, source in work.helpers.items()}
-    files |= {
-        name: data
-        for name, data in provided.items()
-        if name.partition("/")[0].removesuffix(".py") not in rules.stubs
-    }
+    for name in provided:  # data files are the launcher's to supply
+        if name.endswith(".py") and name.partition("/")[0].removesuffix(".py") not in rules.stubs:
+            files[name] = provided[name]
     settings = rules.stubs, rules.forbidden, rules.seed, rules.limits, rules.blanks
     boot = Boot(cells, files, rules.names, *settings, installed=installed)
     return Sandbox(launcher, boot, CellText(work.cells))

@@ -7,6 +7,7 @@ import site
 import socket
 import subprocess
 import sys
+import tempfile
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +17,8 @@ import msgspec
 from ..errors import UserError
 from ..limits import Limits
 from .process import NotStarted, Process
-from .server_messages import Lease, Settings
+from .server_messages import Greeting, Lease, Settings
+from .supplies import Supplies
 from .unconfined import ENVIRONMENT, START_SECONDS, command, last_words
 
 _PASSED_ON = ("HOME", "TMPDIR", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PATH")  # to the server
@@ -33,19 +35,24 @@ def no_sandbox(obstacle: str) -> UserError:
 class ConfinedLauncher:
     """Starting returns at once, so the server warms up while the caller does."""
 
-    def __init__(self, limits: Limits, forbidden: tuple[str, ...]) -> None:
+    def __init__(
+        self, limits: Limits, forbidden: tuple[str, ...], supplies: Supplies | None = None
+    ) -> None:
         if sys.platform != "linux":
             raise no_sandbox("this is not Linux")
         self._limits = limits
+        self._supplies = supplies or Supplies()
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        settings = msgspec.json.encode(Settings(theirs.fileno(), limits, forbidden)).decode()
-        with theirs:
+        settings = Settings(theirs.fileno(), limits, forbidden, self._supplies)
+        with theirs, tempfile.TemporaryFile() as order:  # too long for an argument or a pipe
+            order.write(msgspec.json.encode(settings))
+            order.seek(0)
             self._server = subprocess.Popen(
                 # -S: a .pth file could put a checkout, and so a course, on the path.
-                [*command("server", "-S", path=_package_folders()), settings],
+                command("server", "-S", path=_package_folders()),
                 cwd="/",
                 env={key: os.environ[key] for key in _PASSED_ON if key in os.environ} | ENVIRONMENT,
-                stdin=subprocess.DEVNULL,
+                stdin=order,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
@@ -54,12 +61,16 @@ class ConfinedLauncher:
 
     @cached_property
     def protections(self) -> tuple[str, ...]:
-        if not select.select([self._control], [], [], START_SECONDS)[0]:
+        seconds = START_SECONDS + self._supplies.seconds_to_load
+        if not select.select([self._control], [], [], seconds)[0]:
             self._server.kill()
-            raise no_sandbox(f"it did not start within {START_SECONDS} s")
-        if not (said := self._control.recv(4096)):
+            raise no_sandbox(f"it did not start within {seconds} s")
+        if not (said := self._control.recv(1 << 16)):
             raise no_sandbox(f"it did not start: {last_words(self._server)}")
-        return msgspec.json.decode(said, type=tuple[str, ...])
+        greeting = msgspec.json.decode(said, type=Greeting)
+        if greeting.obstacle:
+            raise UserError(greeting.obstacle)
+        return greeting.protections
 
     def start(self) -> Process:
         ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
@@ -81,7 +92,8 @@ class ConfinedLauncher:
                     lease_line.recv(1)
                     raise RuntimeError("the fork server ended while a submission was running")
 
-        return Process(lease.pid, channel, trace, lease.folder, lease.uid, self._limits, end)
+        free = self._supplies.sizes, lease.preloaded
+        return Process(lease.pid, channel, trace, lease.folder, lease.uid, self._limits, end, *free)
 
     def close(self) -> None:
         """Returns once every sandbox is dead and its files are gone."""

@@ -8,7 +8,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -40,8 +40,13 @@ class Process:
         uid: int | None,
         limits: Limits,
         end: Callable[[], None],
+        provided: Mapping[str, int],
+        preloaded: int,
     ) -> None:
-        """`end` kills the process and removes `folder`. Until then, `pid` is not reused."""
+        """`end` kills the process and removes `folder`. Until then, `pid` is not reused.
+
+        The bytes of the `provided` files and the `preloaded` packages are not the student's.
+        """
         self.pid = pid
         self.asleep = 0.0
         self._psutil = psutil.Process(pid)
@@ -51,10 +56,13 @@ class Process:
         self._uid = uid
         self._limits = limits
         self._end = end
+        self._free = scratch.free_of_charge(folder, provided)
+        self._preloaded = preloaded
         self._buffer = bytearray()
         self._longest = (limits.reply_mb + 4 * limits.output_mb + 1) * MB
         self._looked = time.monotonic()
-        self._cpu = self._cpu_then = 0.0
+        self._cpu = 0.0
+        self._cpu_to_start = self._cpu_then = self.cpu_seconds()
         channel.settimeout(TICK)
 
     def cpu_seconds(self) -> float:
@@ -66,8 +74,8 @@ class Process:
         return self._cpu
 
     def seconds(self) -> float:
-        """At work or asleep, but not waiting for a core."""
-        return self.cpu_seconds() + self.asleep
+        """At work or asleep, but not waiting for a core, since it was ready for a notebook."""
+        return self.cpu_seconds() - self._cpu_to_start + self.asleep
 
     def send(self, message: bytes, watch: Callable[[], None]) -> None:
         """`watch` is called now and then, and raises to give up."""
@@ -154,7 +162,7 @@ class Process:
         self._inspect(idle if waiting else 0)
         self._looked, self._cpu_then = now, cpu
         outside = scratch.strays(self._uid), scratch.unlinked_bytes(self.pid)
-        if scratch.is_full(self._folder, self._limits, *outside):
+        if scratch.is_full(self._folder, self._limits, self._free, *outside):
             raise over_limit(wire.Exceeded("scratch"), self._limits)
         watch()
 
@@ -168,7 +176,7 @@ class Process:
         # Linux tells a sleeper from a process that waits for a core; elsewhere both count.
         if not _LINUX or not _any_thread_runnable(self.pid):
             self.asleep += max(idle, 0)
-        if memory > self._limits.memory_mb * MB:
+        if memory - self._preloaded > self._limits.memory_mb * MB:
             raise over_limit(wire.Exceeded("memory"), self._limits)
         if threads > MAX_THREADS:
             raise Stopped(Outcome.MEMORY_LIMIT, f"started more than {MAX_THREADS} threads")

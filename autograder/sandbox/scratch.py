@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..limits import MB, Limits
@@ -38,14 +38,39 @@ def unlinked_bytes(pid: int) -> int:
     return total
 
 
-def is_full(folder: str, limits: Limits, elsewhere: Sequence[str] = (), besides: int = 0) -> bool:
-    limit = limits.scratch_mb * MB + FILE_COST - besides  # the folder itself is free
+def free_of_charge(folder: str, provided: Mapping[str, int]) -> dict[str | int, int]:
+    """The bytes that do not count: each provided file's size, and the folders.
+
+    A file is known by its path, in case it is rewritten, and by its inode, in case it is renamed.
+    """
+    free: dict[str | int, int] = {folder: FILE_COST}
+    for name, size in provided.items():
+        path = folder
+        for part in name.split("/"):
+            path = os.path.join(path, part)
+            free[path] = FILE_COST
+        free[path] = max(size, FILE_COST)
+        with contextlib.suppress(FileNotFoundError):  # a module, which is written later
+            status = os.lstat(path)
+            free[status.st_ino] = status.st_size
+    return free
+
+
+def is_full(
+    folder: str,
+    limits: Limits,
+    free: Mapping[str | int, int],
+    elsewhere: Sequence[str] = (),
+    besides: int = 0,
+) -> bool:
+    limit = limits.scratch_mb * MB - besides
     pending = [folder, *elsewhere]
     while pending and limit >= 0:
         path = pending.pop()
         try:
             status = os.lstat(path)
-            limit -= max(status.st_size, FILE_COST)
+            allowance = free.get(path) or free.get(status.st_ino, 0)
+            limit -= max(0, max(status.st_size, FILE_COST) - allowance)
             if stat.S_ISDIR(status.st_mode):
                 pending += [entry.path for entry in os.scandir(path)]
         except FileNotFoundError:

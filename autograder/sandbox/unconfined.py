@@ -16,17 +16,15 @@ import psutil
 from ..limits import MB, Limits
 from . import scratch
 from .process import TICK, NotStarted, Process
+from .supplies import LIBRARY_SETTINGS, PRELOADED_BYTES, Supplies
 
 START_SECONDS = 20  # for a new interpreter to load NumPy, from a cold disk too
-# One BLAS thread keeps timing fair and address space small; a fixed hash seed orders sets.
 ENVIRONMENT = {
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
+    **LIBRARY_SETTINGS,
+    "PYTHONHASHSEED": "0",  # orders sets
     # Otherwise glibc hands each freed array back to the kernel, and timing counts page faults.
     **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(16 * MB)),
     "PYTHONUTF8": "1",
-    "MPLBACKEND": "template",
 }
 
 
@@ -46,8 +44,12 @@ def last_words(ended: subprocess.Popen) -> str:
 class UnconfinedLauncher:
     protections: tuple[str, ...] = ()
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(
+        self, limits: Limits, forbidden: tuple[str, ...] = (), supplies: Supplies | None = None
+    ) -> None:
         self._limits = limits
+        self._forbidden = forbidden
+        self._supplies = supplies or Supplies()
         self._running: set[subprocess.Popen] | None = set()
 
     def start(self) -> Process:
@@ -77,7 +79,10 @@ class UnconfinedLauncher:
 
         running.add(child)
         try:
-            return Process(child.pid, self._connect(child), None, folder, None, self._limits, end)
+            self._supplies.copy_to(folder)  # nothing here could guard a shared copy
+            channel, preloaded = self._connect(child)
+            free = self._supplies.sizes, preloaded
+            return Process(child.pid, channel, None, folder, None, self._limits, end, *free)
         except BaseException:
             end()
             raise
@@ -88,24 +93,29 @@ class UnconfinedLauncher:
         for child in list(running or ()):
             child.kill()
 
-    def _connect(self, child: subprocess.Popen) -> socket.socket:
-        """Windows cannot hand a socket to a child, so the child calls back with a password."""
+    def _connect(self, child: subprocess.Popen) -> tuple[socket.socket, int]:
+        """Windows cannot hand a socket to a child, so the child calls back with a password.
+
+        After that it says how many bytes the packages took.
+        """
         assert child.stdin
         token = secrets.token_hex()
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(TICK)
-            order = listener.getsockname()[1], token, self._limits
+            port = listener.getsockname()[1]
+            order = port, token, self._limits, self._forbidden, self._supplies
             with contextlib.suppress(OSError):  # it has ended already
                 os.write(child.stdin.fileno(), msgspec.json.encode(order) + b"\n")
-            deadline = time.monotonic() + START_SECONDS
+            seconds = START_SECONDS + self._supplies.seconds_to_load
+            deadline = time.monotonic() + seconds
             while child.poll() is None:
                 if time.monotonic() > deadline:
-                    raise NotStarted(f"Python did not answer within {START_SECONDS} s")
+                    raise NotStarted(f"Python did not answer within {seconds} s")
                 with contextlib.suppress(TimeoutError):
                     channel, _ = listener.accept()
                     channel.settimeout(START_SECONDS)
                     if secrets.compare_digest(channel.recv(len(token)), token.encode()):
                         channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                        return channel
+                        return channel, int.from_bytes(channel.recv(PRELOADED_BYTES))
                     channel.close()
         raise NotStarted(last_words(child))

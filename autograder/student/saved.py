@@ -14,7 +14,9 @@ from ..errors import Unreadable
 from ..intake.helpers import follow_imports
 from ..intake.notebook import read_cells
 from ..sandbox.boot import sandbox_for
+from ..sandbox.process import NotStarted
 from ..sandbox.supervisor import Sandbox
+from ..sandbox.supplies import supplies_from
 from ..sandbox.unconfined import UnconfinedLauncher
 from ..work import Cell, Work
 from . import numpy_release
@@ -23,6 +25,7 @@ from .report import Report, check_fresh
 
 RUNTIME = Path(__file__).resolve().parents[1]
 HANDOUT = RUNTIME.parent
+PRELOADED_FILE = "preloaded.txt"  # the modules of the assignment's packages
 
 
 @cache
@@ -55,8 +58,12 @@ def with_helpers(path: Path, cells: tuple[Cell, ...]) -> Work:
 
 def sandbox_of(work: Work, rules: Rules) -> Sandbox:
     """A new interpreter, with no more packages than the grader has."""
-    provided = {name: (HANDOUT / name).read_bytes() for name in kit().provided_files}
-    return sandbox_for(UnconfinedLauncher(rules.limits), work, rules, provided, kit().installed)
+    names = kit().provided_files
+    preloaded = tuple((RUNTIME / PRELOADED_FILE).read_text(encoding="utf-8").split())
+    supplies = supplies_from(HANDOUT, names, preloaded)
+    launcher = UnconfinedLauncher(rules.limits, rules.forbidden, supplies)
+    modules = {name: (HANDOUT / name).read_bytes() for name in names if name.endswith(".py")}
+    return sandbox_for(launcher, work, rules, modules, kit().installed)
 
 
 def numpy_remarks(sources: Iterable[str]) -> list[str]:
@@ -65,7 +72,11 @@ def numpy_remarks(sources: Iterable[str]) -> list[str]:
 
 def check_saved(work: Work) -> Report:
     sandbox = sandbox_of(work, kit().rules)
-    report = check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
+    try:
+        report = check_fresh(work, sandbox, exercises(), kit().questions, kit().template)
+    except NotStarted as error:
+        advice = "If a package is missing, run: python -m pip install -r requirements.txt"
+        return Report((), remarks=[f"The notebook was not checked. {error}", advice])
     code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
     return replace(report, remarks=[*report.remarks, *numpy_remarks(code)])
 

@@ -6,10 +6,12 @@
 # network* (CNN) does it by sliding small grids of weights over the picture, and it finds good weights
 # by itself, from examples.
 #
-# In this notebook you build one with nothing but NumPy. You start from a sum of products that you can
-# do by hand, and finish by training a network in which you wrote every layer and every gradient. You
-# need Python classes, NumPy indexing, matrix multiplication and derivatives. The rest is taught here.
+# In this notebook you build its parts with nothing but NumPy.
+# You start from a sum of products that you can do by hand. <!-- needs: output_size -->
+# You finish by training a network in which you wrote every layer and every gradient. <!-- needs: training -->
+# You need Python classes, NumPy indexing, matrix multiplication and derivatives. The rest is taught here.
 #
+# <!-- needs: * -->
 # | Part | You build |
 # |---|---|
 # | 1. Sliding a window | the output size, and `im2col` |
@@ -77,7 +79,7 @@
 #   the latest `forward` of the same layer, whatever other layers have done since.
 # - A function depends on its arguments, and not on variables left over from your experiments.
 #
-# **What is up to you.** Loops cost no points outside the question `vectorized`. You may use `tensordot`,
+# **What is up to you.** Loops cost no points unless a question is about speed. You may use `tensordot`,
 # `einsum`, strided views, the FFT and `float32` arithmetic. Results may be read-only or non-contiguous,
 # a number may be a Python or a NumPy scalar, and a list may stand in for a tuple. Use helper functions,
 # base classes, private attributes of any name, debugging `print`s and either of NumPy's random APIs as
@@ -238,7 +240,8 @@ figures.why_padding()
 # **A plan.** Get it right with plain loops first. Then turn the loops inside out: fix one place $(u, v)$
 # in the window, and ask which pixels pass under it as the window slides. They form a regular grid, which
 # one slice with a step can fetch for all the images and channels together. A 3×3 window then needs nine
-# slices, however large the image is. You will want that for the question `vectorized`.
+# slices, however large the image is.
+# You will want that for the question `vectorized`. <!-- needs: vectorized -->
 
 
 # %%
@@ -291,7 +294,7 @@ figures.patches_to_rows()
 figures.loop_against_im2col()
 
 # %% [markdown]
-# ## Part 2. Gradients
+# ## Part 2. Gradients <!-- needs: col2im or relu or maxpool or avgpool or flatten or dense or cross_entropy -->
 #
 # A network learns by making one number smaller: the **loss** $L$, which says how wrong its answers
 # are. For each weight $w$, the derivative $\partial L / \partial w$ says how fast the loss rises as $w$
@@ -344,7 +347,7 @@ figures.loop_against_im2col()
 #
 # ### The gradient of a matrix product
 #
-# You will need this twice. Let $Y = AB$, so that $Y[r, q] = \sum_m A[r, m]\, B[m, q]$. The element
+# Layers with weights need this. Let $Y = AB$, so that $Y[r, q] = \sum_m A[r, m]\, B[m, q]$. The element
 # $A[r, m]$ feeds all of row $r$ of $Y$, with the factors $B[m, q]$. The element $B[m, q]$ feeds all of
 # column $q$, with the factors $A[r, m]$. Adding over those paths,
 #
@@ -476,14 +479,15 @@ figures.overlaps()
 # **Where the weights start.** Filters that start out equal would all look for the same thing, so we draw
 # them at random. Their size matters too. With $k \times k$ filters an output is a sum of $C k^2$ products, a number called the
 # *fan-in*, and its variance grows in proportion. Weights with a variance of $1 / \text{fan-in}$ would
-# cancel that growth. We double it, because ReLU, in Part 4, zeroes about half of the values. This is
+# cancel that growth. We double it, because ReLU, the usual next layer, zeroes about half of the values. This is
 # *He initialisation*:
 #
 # $$
 # \text{standard deviation} = \sqrt{\frac{2}{C \, k^2}} .
 # $$
 #
-# **Write `__init__`, `parameter_count` and `forward`.** Leave `backward` for the next question.
+# **Write `__init__`, `parameter_count` and `forward`.**
+# Leave `backward` for the next question. <!-- needs: conv2d_backward -->
 #
 # - `weights` has shape `(out_channels, in_channels, kernel_size, kernel_size)`. It is drawn from a normal
 #   distribution with mean 0 and the standard deviation above, and `seed` decides it. Look up
@@ -563,7 +567,7 @@ class Conv2D:
         return responses.reshape(n, out_h, out_w, out_channels).transpose(0, 3, 1, 2)
         # END SOLUTION
 
-    def backward(self, d_output: np.ndarray) -> np.ndarray:
+    def backward(self, d_output: np.ndarray) -> np.ndarray:  # needs: conv2d_backward
         """Pass a gradient back through the latest call of forward.
 
         Sets d_weights and d_bias afresh, summed over the batch. Changes no weight or bias.
@@ -733,11 +737,12 @@ class ReLU:
 
 
 # %% [markdown]
+# <!-- needs: conv2d -->
 # Here are three filters, chosen by hand, run through your `Conv2D` and then your `ReLU`. Red is positive
 # and blue is negative.
 
 # %%
-figures.feature_maps()
+figures.feature_maps()  # needs: conv2d
 
 # %% [markdown] question="maxpool" points=9 names=["MaxPool2D"]
 # ### Max pooling
@@ -846,7 +851,7 @@ class MaxPool2D:
 figures.max_pooling()
 
 # %% [markdown] question="avgpool" points=7 names=["AvgPool2D"]
-# ### Average pooling
+# ### Average pooling <!-- needs: maxpool -->
 #
 # Average pooling uses the same windows, and keeps the mean. It tells how much of a feature there is in
 # the window, where max pooling tells whether it is there at all.
@@ -1017,7 +1022,7 @@ class Flatten:
 #   fan-in is `in_features`, so the standard deviation is $\sqrt{2 / \text{fan-in}}$.
 # - `bias` has shape `(out_features,)` and starts at zero.
 # - `parameter_count` is a property: the number of weights and biases, as an integer.
-# - `backward` works as in `Conv2D`. It returns the gradient of the input, sets `d_weights` and `d_bias`
+# - `backward` returns the gradient of the input, sets `d_weights` and `d_bias`
 #   afresh as sums over the batch, and changes no weight or bias.
 
 
@@ -1479,14 +1484,15 @@ class TinyCNN:
 figures.layer_table()
 
 # %% [markdown]
+# <!-- needs: dataset -->
 # So far the weights are random. With three classes, blind guessing is right a third of the time. An
 # untrained network may do better or worse than that by luck, depending on its seed.
 
 # %%
-figures.untrained_accuracy()
+figures.untrained_accuracy()  # needs: dataset
 
 # %% [markdown] question="training" points=4 names=["train_step"]
-# ### One step of learning
+# ### One step of learning <!-- needs: tiny_cnn, conv2d_backward, dataset -->
 #
 # Everything is ready. One step of training on a batch of images has four stages:
 #
@@ -1563,7 +1569,7 @@ figures.fourth_class()
 # ## Part 8. Looking back
 
 # %% [markdown] question="counting" points=2 names=["conv_output_shape", "conv_parameter_count", "dense_network_parameter_count"]
-# ### Counting
+# ### Counting <!-- needs: conv2d, dense -->
 #
 # Before you build a network, you should be able to say what shapes it makes and how many parameters it
 # has. Weights and biases both count. For example, `Conv2D(2, 4, 3)` has 4 filters, each with
@@ -1587,7 +1593,7 @@ conv_parameter_count = 608  # SOLUTION
 dense_network_parameter_count = 1839  # SOLUTION
 
 # %% [markdown] question="why_relu" points=3
-# ### Why ReLU?
+# ### Why ReLU? <!-- needs: tiny_cnn -->
 #
 # ReLU has no parameters, and it throws information away. What does a network lose without it? Answer in
 # three to six sentences. Say what a stack of convolution and dense layers can compute with nothing between
@@ -1608,7 +1614,7 @@ dense_network_parameter_count = 1839  # SOLUTION
 # - (1) Notes that max pooling is itself non-linear, so that TinyCNN without ReLU is not purely linear.
 
 # %% [markdown] question="parameter_sharing" points=3
-# ### Why so few parameters?
+# ### Why so few parameters? <!-- needs: tiny_cnn, counting -->
 #
 # `TinyCNN` and the dense network of the question `counting` both turn 64 pixels into 27 features, and those
 # into 3 logits. Compare their parameter counts. Why does the CNN need so many fewer? Answer in three to six

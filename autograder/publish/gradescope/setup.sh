@@ -16,7 +16,8 @@ export UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}"
 uv="$prefix/tools/bin/uv"
 # The Python that built the bundle. If the image lacks it, uv downloads it.
 "$uv" venv --quiet --clear --no-project --python "$(cat "$source_dir/python-version")" "$prefix/venv"
-"$uv" pip install --quiet --python "$prefix/venv" -r "$source_dir/requirements.txt"
+# If PyTorch is listed, its CPU build: the one on PyPI brings several GB of GPU libraries.
+"$uv" pip install --quiet --python "$prefix/venv" --torch-backend cpu -r "$source_dir/requirements.txt"
 
 python="$prefix/venv/bin/python"
 packages="$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -42,14 +42,16 @@ class _Line:
         return self._read(*wire.FRAME.unpack(self._read(wire.FRAME.size)))
 
 
-def serve(channel: socket.socket, trace: int, confine: Callable[[], None]) -> NoReturn:
+def serve(
+    channel: socket.socket, trace: int, confine: Callable[[], None], provided: Mapping[str, int]
+) -> NoReturn:
     """A crash, or the supervisor's SIGABRT, writes the Python stack to the descriptor `trace`."""
     try:
         line = _Line(channel)
         try:
             confine()
             faulthandler.enable(trace)
-            _answer(line, _read_boot(line.receive()))
+            _answer(line, _read_boot(line.receive()), provided)
         except OverLimit as stop:
             line.send(stop.exceeded)
         except Exception as error:
@@ -58,11 +60,11 @@ def serve(channel: socket.socket, trace: int, confine: Callable[[], None]) -> No
         os._exit(0)
 
 
-def _answer(line: _Line, boot: wire.Boot) -> NoReturn:
+def _answer(line: _Line, boot: wire.Boot, provided: Mapping[str, int]) -> NoReturn:
     _write_files(boot.files)
     sys.path.append(os.getcwd())
     sys.dont_write_bytecode = True
-    settle = Leftovers(boot.limits).settle
+    settle = Leftovers(boot.limits, provided).settle
     entropy = Entropy(boot.seed)
     notebook = Notebook(boot, line.send, settle, entropy.reset)
     output = environment.Output(boot.limits.output_mb * MB)

@@ -20,14 +20,14 @@ _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 _SCRATCH = (
     _READ | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
     | AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+    | AccessFs.MAKE_SYM  # to rename the link to a provided file; seccomp refuses to make one
 )  # fmt: skip
 
 
 class Confinement:
     """Prepared once in the fork server; `apply` runs in each child, before any thread exists."""
 
-    def __init__(self, limits: Limits, forbidden: Sequence[str]) -> None:
-        self._limits = limits
+    def __init__(self, forbidden: Sequence[str]) -> None:
         try:
             self._filter = syscalls.compile_filter()
         except (OSError, RuntimeError) as error:
@@ -53,7 +53,11 @@ class Confinement:
                 self._rules.add_path_rule(path, access=access)
             self._rules.add_path_rule(os.devnull, access=AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
 
-    def apply(self, folder: str, uid: int | None) -> None:
+    def let_read(self, folder: Path) -> None:
+        if self.files == LANDLOCK:
+            self._rules.add_path_rule(folder, access=_READ)
+
+    def apply(self, folder: str, uid: int | None, limits: Limits) -> None:
         server = os.getppid()
         with contextlib.suppress(OSError):  # short of memory, the kernel should kill this first
             Path("/proc/self/oom_score_adj").write_text("1000")
@@ -67,7 +71,7 @@ class Confinement:
         syscalls.die_with_parent()  # a change of user clears it
         if os.getppid() != server:
             os._exit(1)
-        apply_rlimits(self._limits)
+        apply_rlimits(limits)
         syscalls.load_filter(self._filter)
 
     def _become(self, uid: int) -> None:
@@ -80,7 +84,7 @@ class Confinement:
             return entry if root is None else doors[root] + str(real)[len(root) :]
 
         for module in list(sys.modules.values()):
-            if isinstance(path := vars(module).get("__path__"), list):
+            if isinstance(path := getattr(module, "__dict__", {}).get("__path__"), list):
                 path[:] = map(through_door, path)
         sys.path[:] = map(through_door, sys.path)
         os.chown(".", uid, uid)

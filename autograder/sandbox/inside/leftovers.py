@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Mapping
 
 from ...limits import MB, Limits
 from .. import scratch, wire
@@ -17,9 +18,10 @@ _TIMERS = [getattr(signal, name) for name in dir(signal) if name.startswith("ITI
 
 
 class Leftovers:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, provided: Mapping[str, int]) -> None:
         self._limits = limits
         self._folder = os.getcwd()
+        self._free = scratch.free_of_charge(self._folder, provided)
         self._threads = set(threading.enumerate())
 
     def settle(self) -> wire.Exceeded | None:
@@ -33,7 +35,7 @@ class Leftovers:
             mmap.mmap(-1, HEADROOM).close()
         except OSError:
             return wire.Exceeded("memory")
-        if scratch.is_full(self._folder, self._limits):
+        if scratch.is_full(self._folder, self._limits, self._free):
             return wire.Exceeded("scratch")
         return None
 

@@ -15,26 +15,44 @@ import socket
 import sys
 import tempfile
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 import numpy as np
 
+from ...errors import UserError
+from ...machine import require_room_to_grade, widened
 from .. import scratch
-from ..server_messages import Lease, Settings
+from ..server_messages import Greeting, Lease, Settings
+from ..supplies import LIBRARY_SETTINGS
 from .child import serve
 from .confine import OWN_USER, Confinement
+from .preload import preload
+from .shared_files import SharedFiles
 
 _UIDS = range(40_000, 60_000)  # inside the 65,536 ids that a user namespace usually maps
 _CHANNEL, _TRACE = 3, 4
 
 
 class Server:
-    def __init__(self, control: socket.socket, confinement: Confinement, root: str) -> None:
+    def __init__(
+        self, control: socket.socket, confinement: Confinement, root: str, settings: Settings
+    ) -> None:
         self._control = control
         self._confinement = confinement
         self._root = root
         self._leases: dict[socket.socket, Lease] = {}
+        self._supplies = supplies = settings.supplies
+        shared = Path(root, "provided")
+        shared.mkdir()
+        self._files = SharedFiles(supplies, shared)
+        confinement.let_read(shared)
+        # Not the settings and fonts of whoever grades.
+        os.environ["MPLCONFIGDIR"] = os.path.join(root, "matplotlib")
+        self._preloaded = preload(supplies.modules, settings.forbidden)
+        self._limits = widened(settings.limits, self._preloaded, supplies.largest)
+        require_room_to_grade(self._limits, jobs=0)
 
     def run(self) -> None:
         try:
@@ -55,9 +73,10 @@ class Server:
         channel, trace, line = descriptors
         try:
             folder, uid = tempfile.mkdtemp(dir=self._root), self._free_uid()
+            self._files.lay_out(folder, uid)
             if (pid := os.fork()) == 0:
                 self._become_sandbox(channel, trace, folder, uid)
-            lease = Lease(pid, folder, uid)
+            lease = Lease(pid, folder, uid, self._preloaded)
         except OSError as error:
             lease = Lease(0, "", None, obstacle=str(error))
         os.close(channel)
@@ -80,9 +99,10 @@ class Server:
             for standard in range(3):
                 os.dup2(null, standard)
             os.environ.clear()
-            os.environ.update(HOME=folder, TMPDIR=folder, MPLBACKEND="template")
+            os.environ.update(LIBRARY_SETTINGS, HOME=folder, TMPDIR=folder)
             tempfile.tempdir = folder
-            self._confinement.apply(folder, uid)
+            self._confinement.apply(folder, uid, self._limits)
+            self._files.copy_on_write()
 
         try:
             for inherited in (self._control, *self._leases):
@@ -90,7 +110,8 @@ class Server:
             spare = os.dup2(trace, max(channel, trace) + 1)
             os.dup2(channel, _CHANNEL)
             os.dup2(spare, _TRACE)
-            serve(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, _CHANNEL), _TRACE, confine)
+            line = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, _CHANNEL)
+            serve(line, _TRACE, confine, self._supplies.sizes)
         finally:
             os._exit(1)
 
@@ -124,15 +145,25 @@ def _warm_up() -> None:
     import_module("IPython.core.inputtransformer2")
 
 
+def _serve(control: socket.socket, confinement: Confinement, root: str, settings: Settings) -> None:
+    try:
+        server = Server(control, confinement, root, settings)
+    except (UserError, OSError) as error:
+        control.send(msgspec.json.encode(Greeting(obstacle=f"Nothing was graded. {error}")))
+        return
+    gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
+    gc.freeze()  # so that a collection in a child does not copy every page
+    control.send(msgspec.json.encode(Greeting(confinement.protections)))
+    server.run()
+
+
 def main() -> None:
-    settings = msgspec.json.decode(sys.argv[1], type=Settings)
+    settings = msgspec.json.decode(sys.stdin.read(), type=Settings)
     control = socket.socket(fileno=settings.control)
     sys.path.pop()  # the engine is loaded, and the folder that holds it may be a course
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    confinement = Confinement(settings.limits, settings.forbidden)
+    confinement = Confinement(settings.forbidden)
     _warm_up()
-    gc.set_threshold(20_000)  # parsing a notebook makes thousands of objects, and no garbage
-    gc.freeze()  # so that a collection in a child does not copy every page
     # Another user could not reach a folder under a private TMPDIR.
     root = tempfile.mkdtemp(
         prefix="autograder-", dir="/tmp" if confinement.files == OWN_USER else None
@@ -140,8 +171,7 @@ def main() -> None:
     try:
         os.chmod(root, 0o711 if confinement.files == OWN_USER else 0o700)
         with contextlib.suppress(ConnectionError):
-            control.send(msgspec.json.encode(confinement.protections))
-            Server(control, confinement, root).run()
+            _serve(control, confinement, root, settings)
     finally:
         scratch.wipe(root)
     os._exit(0)
