@@ -33,14 +33,19 @@ class _Runner:
     def __init__(self) -> None:
         self._open = ExitStack()
         self._runs: dict[Path, DirectRun] = {}
+        self._left_out: dict[Path, frozenset[str]] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
         folder = pyfuncitem.path.parent
         if not (folder.parent.parent / "solutions" / folder.name / "master.py").is_file():
             return None
+        run = self._run_for(folder, pyfuncitem.config)
+        question = pyfuncitem.path.stem.removeprefix("test_")
+        if question in self._left_out[folder]:
+            pytest.skip(f"`questions` leaves out `{question}`")
         try:
-            complaint = self._run_for(folder, pyfuncitem.config).complaint(pyfuncitem)
+            complaint = run.complaint(pyfuncitem)
         except UserError as error:
             complaint = str(error)
         if complaint:
@@ -53,12 +58,14 @@ class _Runner:
             return (yield)
 
     def _run_for(self, folder: Path, config: pytest.Config) -> "DirectRun":
+        from .course.assignment import load_assignment
         from .grading.direct import DirectRun
 
         if folder not in self._runs:
             options = config.option.submission, config.option.trust_submissions
             try:
                 self._runs[folder] = DirectRun(folder, *options, self._open)
+                self._left_out[folder] = load_assignment(folder.parent.parent, folder.name).dropped
             except UserError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         return self._runs[folder]
