@@ -17,10 +17,10 @@
 # | 1. Sliding a window | the output size, and `im2col` |
 # | 2. Gradients | the chain rule, and `col2im` |
 # | 3. The convolution layer | `Conv2D`, forwards, backwards and fast |
-# | 4. The other layers | ReLU, pooling, flatten and dense |
+# | 4. After the convolution | ReLU, pooling, flatten and dense |
 # | 5. From scores to a loss | softmax and cross-entropy |
 # | 6. Data | a set of small, noisy pictures |
-# | 7. A network that learns | `TinyCNN`, and its training |
+# | 7. The whole network | `TinyCNN`, and its training |
 # | 8. Looking back | three counts and two written answers |
 
 # %% [markdown]
@@ -61,22 +61,20 @@
 #
 # **What your code must do**
 #
-# - Every `forward`, as well as `im2col` and `softmax`, leaves its argument unchanged. A `backward` may
-#   overwrite its `d_output`.
-# - Forward passes and `im2col` accept arrays of integers as well as floats, and the result is not
-#   rounded for them. Backward passes are graded on floats only.
+# - Every `forward` leaves its argument unchanged. It accepts arrays of integers as well as floats, and the result is not rounded for them. <!-- needs: conv2d or relu or maxpool or flatten or dense -->
+# - `im2col` leaves its argument unchanged, and accepts integers as well as floats. <!-- needs: im2col -->
+# - `softmax` leaves its argument unchanged, and accepts integers as well as floats. <!-- needs: softmax -->
+# - A `backward` may overwrite its `d_output`. Backward passes are graded on floats only. <!-- needs: conv2d_backward or relu or maxpool or flatten or dense or col2im -->
 # - An array may come in any memory layout: it may be transposed, say, or a slice with a step.
 # - Inputs may be huge, tiny or negative. A result is right if each value is within
 #   $2 \times 10^{-5} \cdot \max(1, m)$ of the expected one, where $m$ is the largest magnitude in the
 #   expected result.
-# - A gradient has the same shape as the thing that it belongs to.
-# - The `seed` decides a layer's weights: the same seed, even 0, gives the same weights, and another seed
-#   gives others. They need not be the same as ours. Random results are judged by their properties,
-#   such as their spread, and right code fails such a check less than once in a million tries.
-# - A layer computes with the `weights` and `bias` that it has *now*. The checks assign their own to
-#   those attributes, and training changes them, so keep no copy from `__init__`.
-# - A layer can be called again and again, with another batch size or image size. `backward` belongs to
-#   the latest `forward` of the same layer, whatever other layers have done since.
+# - A gradient has the same shape as the thing that it belongs to. <!-- needs: col2im or relu or maxpool or flatten or dense or cross_entropy -->
+# - The `seed` decides a layer's weights: the same seed, even 0, gives the same weights, and another seed gives others. They need not be the same as ours. <!-- needs: conv2d or dense -->
+# - Random results are judged by their properties, such as their spread, and right code fails such a check less than once in a million tries. <!-- needs: conv2d or dense or dataset -->
+# - A layer computes with the `weights` and `bias` that it has *now*. The checks assign their own to those attributes, and training changes them, so keep no copy from `__init__`. <!-- needs: conv2d or dense -->
+# - A layer can be called again and again, with another batch size or image size. <!-- needs: conv2d or relu or maxpool or flatten or dense -->
+#   `backward` belongs to the latest `forward` of the same layer, whatever other layers have done since. <!-- needs: conv2d_backward or relu or maxpool or flatten or dense -->
 # - A function depends on its arguments, and not on variables left over from your experiments.
 #
 # **What is up to you.** Loops cost no points unless a question is about speed. You may use `tensordot`,
@@ -96,7 +94,7 @@ import figures
 import numpy as np
 
 # %% [markdown]
-# ## Part 1. Sliding a window
+# ## Part 1. Sliding a window <!-- needs: output_size or relu or maxpool or flatten -->
 #
 # Take a small grid of weights, called a *kernel* or *filter*, and lay it on the top left corner of an
 # image. The part of the image under it is a *patch*. Multiply each pixel of the patch by the weight on
@@ -117,7 +115,8 @@ import numpy as np
 # \end{aligned}
 # $$
 #
-# The result is `[[40, 52]]`. We will come back to this **hand example** several times.
+# The result is `[[40, 52]]`.
+# We will come back to this **hand example** several times. <!-- needs: im2col -->
 #
 # Why is this useful? The sum is large where the patch is bright under the kernel's positive weights and
 # dark under its negative ones. The kernel $\begin{bmatrix} -1 & 1 \end{bmatrix}$, for example, gives 0
@@ -294,7 +293,7 @@ figures.patches_to_rows()
 figures.loop_against_im2col()
 
 # %% [markdown]
-# ## Part 2. Gradients <!-- needs: col2im or relu or maxpool or avgpool or flatten or dense or cross_entropy -->
+# ## Part 2. Gradients <!-- needs: col2im or relu or maxpool or flatten or dense or cross_entropy -->
 #
 # A network learns by making one number smaller: the **loss** $L$, which says how wrong its answers
 # are. For each weight $w$, the derivative $\partial L / \partial w$ says how fast the loss rises as $w$
@@ -372,7 +371,7 @@ figures.loop_against_im2col()
 # ideal for debugging. Test with random numbers: arrays of ones and zeros hide many mistakes.
 
 # %% [markdown] question="col2im" points=6 names=["col2im"]
-# ### Rows go back to the image
+# ### Rows go back to the image <!-- needs: im2col -->
 #
 # Your first backward pass is that of `im2col`. All that `im2col` does is copy pixels, some of them
 # several times. Each copy is a path with the factor 1, so a pixel's gradient is the **sum** of the
@@ -505,8 +504,8 @@ class Conv2D:
     Attributes:
         weights: The filters, of shape (out_channels, in_channels, kernel_size, kernel_size).
         bias: One number for each filter, of shape (out_channels,).
-        d_weights: The gradient of the loss with respect to weights. Set by backward.
-        d_bias: The gradient of the loss with respect to bias. Set by backward.
+        d_weights: The gradient of the loss with respect to weights. Set by backward.  # needs: conv2d_backward
+        d_bias: The gradient of the loss with respect to bias. Set by backward.  # needs: conv2d_backward
     """
 
     def __init__(
@@ -547,7 +546,9 @@ class Conv2D:
         # END SOLUTION
 
     def forward(self, x: np.ndarray) -> np.ndarray:
-        """Apply every filter at every position, and keep what backward will need.
+        """Apply every filter at every position.
+
+        Keeps what backward will need.  # needs: conv2d_backward
 
         Args:
             x: Images of shape (N, in_channels, H, W). Left unchanged.
@@ -673,7 +674,7 @@ figures.gradient_check()
 
 
 # %% [markdown]
-# ## Part 4. The other layers
+# ## Part 4. After the convolution
 
 # %% [markdown] question="relu" points=3 names=["ReLU"]
 # ### ReLU
@@ -778,7 +779,8 @@ figures.feature_maps()  # needs: conv2d
 # - Rows at the bottom and columns on the right that do not fill a window are dropped. They get a gradient
 #   of zero, so that `backward` still returns the shape of the input.
 # - When several pixels **tie** for the maximum, together they receive the window's gradient *once*. Give it
-#   all to one of them, or share it among them. Ties are common: after ReLU, whole windows are zero.
+#   all to one of them, or share it among them.
+#   Ties are common: after ReLU, whole windows are zero. <!-- needs: relu -->
 #
 # **NumPy you may want.** `reshape` can split one axis into two: an axis of length 6 becomes 3 windows of
 # 2 pixels each. `argmax` gives the position of the first maximum.
@@ -936,7 +938,7 @@ figures.average_pooling()
 # %% [markdown] question="flatten" points=2 names=["Flatten"]
 # ### Flatten
 #
-# The last layer of our network weighs all the evidence about an image at once, and wants it as one row of
+# The last layer of a network weighs all the evidence about an image at once, and wants it as one row of
 # numbers. `Flatten` writes out each image's feature maps in a line. For an image with two 2×2 channels:
 #
 # $$
@@ -1018,8 +1020,8 @@ class Flatten:
 #
 # **Write `Dense`.**
 #
-# - `weights` has shape `(in_features, out_features)`. It is normal with mean 0, and `seed` decides it. The
-#   fan-in is `in_features`, so the standard deviation is $\sqrt{2 / \text{fan-in}}$.
+# - `weights` has shape `(in_features, out_features)`. It is normal with mean 0, and `seed` decides it. Each
+#   output is a sum of `in_features` products, its *fan-in*, and the standard deviation is $\sqrt{2 / \text{fan-in}}$.
 # - `bias` has shape `(out_features,)` and starts at zero.
 # - `parameter_count` is a property: the number of weights and biases, as an integer.
 # - `backward` returns the gradient of the input, sets `d_weights` and `d_bias`
@@ -1097,15 +1099,17 @@ class Dense:
 # %% [markdown]
 # ## Part 5. From scores to a loss
 #
-# The network will end with one score for each class. These scores are called **logits**, and the highest
-# is the network's answer. We cannot learn from the count of right answers, since a nudge to a weight
-# almost never changes it: its gradient is zero. We need a loss that improves smoothly as the right
-# class gains on the others.
+# A network ends with one score for each class. These scores are called **logits**, and the highest
+# is the network's answer.
+#
+# <!-- needs: cross_entropy -->
+# We cannot learn from the count of right answers, since a nudge to a weight almost never changes it: its
+# gradient is zero. We need a loss that improves smoothly as the right class gains on the others.
 
 # %% [markdown] question="softmax" points=3 names=["softmax"]
 # ### Softmax
 #
-# First we turn a row of logits $z$ into probabilities. The exponential makes each one positive, and
+# Softmax turns a row of logits $z$ into probabilities. The exponential makes each one positive, and
 # dividing by the total makes them add up to 1:
 #
 # $$
@@ -1367,7 +1371,7 @@ def make_dataset_bundle(
 figures.pattern_gallery()
 
 # %% [markdown]
-# ## Part 7. A network that learns
+# ## Part 7. The whole network
 
 # %% [markdown] question="tiny_cnn" points=5 names=["TinyCNN"]
 # ### The network
@@ -1389,7 +1393,8 @@ figures.pattern_gallery()
 #   in that order.
 # - `conv` gets the seed `seed`, and `dense` gets `seed + 1`.
 # - `forward` calls each layer in turn, so that each stores what its `backward` will need. It returns the
-#   logits, and does not apply softmax, because the loss does that.
+#   logits: the dense layer's scores, one for each class, as they are.
+#   It does not apply softmax, because the loss does that. <!-- needs: cross_entropy -->
 # - `predict` returns the index of each image's highest logit, as integers. For the logits
 #   `[[2, 5, 1], [4, 0, 3]]` that is `[1, 0]`.
 # - `evaluate` returns the accuracy as a fraction from 0 to 1. If the labels of those two images are
@@ -1582,7 +1587,7 @@ figures.fourth_class()
 #   input of shape `(16, 3, 32, 32)`. Give a tuple of four integers.
 # - `conv_parameter_count`: the number of parameters of that layer, as an integer.
 # - `dense_network_parameter_count`: the number of parameters, as an integer, of a network with no
-#   convolution that takes the 64 pixels of one of our images to 27 features with one dense layer, and
+#   convolution that takes the 64 pixels of an 8×8 image to 27 features with one dense layer, and
 #   those to 3 classes with another.
 #
 # The public check looks only at the *form* of these answers. It does not tell you whether they are right.
