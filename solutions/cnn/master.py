@@ -17,7 +17,7 @@
 # | 1. Sliding a window | the output size, and `im2col` |
 # | 2. Gradients | the chain rule, and `col2im` |
 # | 3. The convolution layer | `Conv2D`, forwards, backwards and fast |
-# | 4. After the convolution | ReLU, pooling, flatten and dense |
+# | 4. Standard layers | ReLU, pooling, flatten and dense |
 # | 5. From scores to a loss | softmax and cross-entropy |
 # | 6. Data | a set of small, noisy pictures |
 # | 7. The whole network | `TinyCNN`, and its training |
@@ -674,7 +674,7 @@ figures.gradient_check()
 
 
 # %% [markdown]
-# ## Part 4. After the convolution
+# ## Part 4. Standard layers
 
 # %% [markdown] question="relu" points=3 names=["ReLU"]
 # ### ReLU
