@@ -30,6 +30,8 @@ def subset(whole: Master, listed: Sequence[str] | None, config_file: Path) -> Ma
         text = _without(whole, needs.lines, needs.unwanted(kept))
         return whole if text == whole.text else Master(whole.path, text)
     _require_prerequisites(whole, needs, kept, config_file)
+    if all(question.written for question in whole.questions if question.id in kept):
+        raise UserError(f"{config_file}: `questions` lists only written ones; add one with checks")
     text = _without(whole, needs.lines, _lines_to_cut(whole, needs, kept))
     return Master(whole.path, _with_references_mended(whole, text, set(ids) - kept))
 
