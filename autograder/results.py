@@ -50,12 +50,16 @@ class Place(Struct, frozen=True):
 
 
 class Picture(Struct, frozen=True):
-    """A small two-dimensional slice of a wrong array, beside the right one."""
+    """A small two-dimensional slice of a wrong array or table, beside the right one."""
 
     caption: str  # which slice, such as "[0, 1]"; empty for the whole array
-    yours: tuple[tuple[float, ...], ...]
-    expected: tuple[tuple[float, ...], ...]
+    yours: tuple[tuple[float | str, ...], ...]
+    expected: tuple[tuple[float | str, ...], ...]
     tolerance: float
+    # A table has these too, and its values are text.
+    columns: tuple[str, ...] = ()
+    rows: tuple[str, ...] = ()
+    wrong: tuple[tuple[bool, ...], ...] = ()
 
 
 class Detail(Struct, frozen=True, omit_defaults=True):

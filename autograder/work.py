@@ -1,5 +1,6 @@
 """What a student handed in, reduced to text and a few images. Imports nothing of ours."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
@@ -25,6 +26,10 @@ class Image(Struct, frozen=True, omit_defaults=True):
     media_type: str = ""  # as its bytes show it
     base64: str = ""  # text, because packing cannot mend a Work that holds bytes
     left_out: str = ""
+
+
+def own_images(images: Iterable[Image]) -> list[Image]:
+    return [image for image in images if image.origin is not Origin.HANDOUT]
 
 
 class Work(Struct, frozen=True):

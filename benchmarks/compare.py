@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import io
+import math
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.ipynb import notebook_bytes
 from autograder.course.submitted import read_one
 from autograder.grading.reference import Reference
+from autograder.sandbox.inside.host import Host
 from autograder.sandbox.link import LocalLink
 from autograder.source.statement import statements_of
 from examples.synthetic import filled
@@ -37,7 +39,7 @@ def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
                 for statement in statements_of(cell.source):
                     with contextlib.suppress(Exception):
                         exec("\n".join(cell.source.split("\n")[statement.lines]), namespace)
-        links.append(LocalLink.to(namespace, assignment.names))
+        links.append(LocalLink(Host(namespace, assignment.names, math.inf)))
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         return seconds_of(lambda: [Attempt(e).run(x, e.cases) for x in links for e in exercises])
 

@@ -1,23 +1,26 @@
 """A record of what a check did to a namespace, and how to say one of them to a student."""
 
-import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any, Literal
 
 import numpy as np
+
+from ..sandbox.operations import ARGUMENT, BINARY, COMPARISONS
 
 SHOWN_IN_FULL = 16  # an array argument of up to this many values is printed
 
 
 @dataclass(slots=True, eq=False)
 class Action:
-    op: Literal["get", "set", "call"]
+    op: Literal["get", "set", "call", "do"]
     owner: "Action | None"  # the action that gave the object; None for the notebook's globals
     name: str
     args: tuple[object, ...] = ()
     kwargs: dict[str, object] = field(default_factory=dict)
-    result: object = None
+    result: Any = None
+    reply: bytes = b""
 
 
 def action_behind(value: object, actions: Sequence[Action]) -> Action | None:
@@ -25,27 +28,36 @@ def action_behind(value: object, actions: Sequence[Action]) -> Action | None:
     if isinstance(value, Action):
         return value
     for action in reversed(actions):
-        parts = action.result if isinstance(action.result, list) else ()
+        parts = action.result if type(action.result) in (list, tuple) else ()
         if value is not None and (action.result is value or any(part is value for part in parts)):
             return action
     return actions[-1] if actions else None
 
 
-def describe(action: Action, actions: Sequence[Action], variables: Mapping[int, str]) -> str:
+def describe(
+    action: Action,
+    actions: Sequence[Action],
+    variables: Mapping[int, str],
+    brief: Callable[[object], str],
+) -> str:
     """Such as `Layer(2).apply(x), x of shape (3, 4)`. `variables` names arrays by their id."""
     arrays: dict[str, np.ndarray] = {}
 
     def argument(value: object) -> str:
         if made_by := _made_by(value):
             return expression(made_by)
+        if isinstance(value, FunctionType | np.ufunc):
+            return variables.get(id(value), "function")
         if not isinstance(value, np.ndarray):
-            return reprlib.repr(value)  # it may be something that the student's code returned
+            return brief(value)  # it may be something that the student's code returned
         name = variables.get(id(value), "array")
         while arrays.setdefault(name, value) is not value:
             name += "_"
         return name
 
     def expression(action: Action, owned: bool = True) -> str:
+        if action.op == "do":
+            return _operation(action.name, [*map(argument, action.args)])
         owner = expression(action.owner) if action.owner and owned else ""
         text = ".".join(filter(None, (owner, action.name)))
         if action.op != "call":
@@ -73,8 +85,20 @@ def describe(action: Action, actions: Sequence[Action], variables: Mapping[int, 
     return "\n".join([", ".join(clauses), *values])
 
 
+def _operation(name: str, operands: list[str]) -> str:
+    if sign := (BINARY | COMPARISONS).get(name):
+        return f" {sign} ".join(operands)
+    if name == "getitem":
+        return "{}[{}]".format(*operands)
+    if name == "plot":
+        return operands[0]
+    if name == "contains":
+        return "{1} in {0}".format(*operands)
+    return "the argument, after the call" if name == ARGUMENT else f"{name}({', '.join(operands)})"
+
+
 def _made_by(value: object) -> Action | None:
-    return getattr(value, "_made_by", None)
+    return getattr(value, "_made_by", None) if hasattr(type(value), "_made_by") else None
 
 
 def _owners(action: Action) -> Iterator[Action]:
@@ -85,7 +109,7 @@ def _owners(action: Action) -> Iterator[Action]:
 
 def _short(value: Any) -> bool:
     small = isinstance(value, np.ndarray) and 0 < value.size <= SHOWN_IN_FULL
-    return small and np.array_equal(value, np.round(value, 3))
+    return small and (value.dtype.kind not in "fc" or np.array_equal(value, np.round(value, 3)))
 
 
 def _listed(array: np.ndarray) -> object:

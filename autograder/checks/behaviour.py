@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..results import Outcome
-from .failure import Evidence, Failure
-from .standins import StandIn
+from ..sandbox.operations import ARGUMENT
+from .actions import Action
+from .compare import is_equal
+from .failure import CheckError, Evidence, Failure
+from .standins import StandIn, Unseen
 
 FEWEST_STEPS = 1000  # always allowed: enough for helpers, and for loops over a few options
 # Time is only a backstop, for work that is slow inside NumPy. No noise comes near these.
@@ -18,24 +21,51 @@ _UNLIMITED = 2**62
 
 
 @contextmanager
-def expect_raises(kind: type[BaseException]) -> Iterator[None]:
-    """The student's code must raise `kind`, or a subclass of it."""
+def expect_raises(kind: type[BaseException] | str) -> Iterator[None]:
+    """The student's code must raise `kind`, or a subclass of it. A class of theirs goes by name."""
+    name = kind if isinstance(kind, str) else kind.__name__
     try:
         yield
     except Failure as failure:
-        if not failure.raised or kind.__name__ not in failure.raised.kinds:
+        if not failure.raised or name not in failure.raised.kinds:
             if failure.outcome is Outcome.RAISED:
-                failure.reason = f"Expected {kind.__name__}, but got {failure.reason}"
+                failure.reason = f"Expected {name}, but got {failure.reason}"
             raise
     else:
-        raise Failure(Outcome.WRONG_VALUE, f"Expected {kind.__name__}, but nothing was raised")
+        raise Failure(Outcome.WRONG_VALUE, f"Expected {name}, but nothing was raised")
 
 
-def expect_unchanged(student: StandIn, argument: np.ndarray) -> None:
+def expect_unchanged(student: StandIn, argument: object) -> None:
     """No call so far may have changed its copy of `argument`."""
-    for changed, action in student._conversation.changed:
-        if changed is argument:
-            raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=action)
+    conversation = student._conversation
+    calls = [action for changed, action in conversation.changed if changed is argument]
+    if not isinstance(argument, np.ndarray):
+        for number, position, action in _uses(student, argument):
+            now = _argument(student, number, position)
+            if type(now) is not Unseen and not is_equal(now, argument):
+                calls.append(action)
+    for action in calls:
+        raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=action)
+
+
+def after_call(student: StandIn, argument: object) -> Any:
+    """The far side's copy of `argument`, as the last call that was given it has left it."""
+    for number, position, _ in _uses(student, argument)[::-1]:
+        return _argument(student, number, position)
+    raise CheckError("`after_call` needs a value that was passed to a call")
+
+
+def _uses(student: StandIn, argument: object) -> list[tuple[int, int, Action]]:
+    return [
+        (number, position, action)
+        for number, action in enumerate(student._conversation.actions)
+        for position, given in enumerate([*action.args, *action.kwargs.values()])
+        if given is argument and action.op == "call"
+    ]
+
+
+def _argument(student: StandIn, number: int, position: int) -> Any:
+    return student._do(ARGUMENT, number, position)
 
 
 def expect_fast(mine: StandIn, model: StandIn, *args: object, ratio: float) -> tuple[Any, Any]:

@@ -1,22 +1,28 @@
 """One parametrised case of a check, and running it against a namespace."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from traceback import walk_tb
 from typing import Any
 
 import numpy as np
+import pytest
 from msgspec.structs import replace
 
+from ..course.model import Tolerance
 from ..results import Detail, Outcome
 from ..sandbox.link import Link
 from .actions import action_behind, describe
+from .assertions import assertion_reason
+from .conversation import Conversation
 from .failure import CheckError, Evidence, Failure
-from .standins import Conversation
+from .printed import Printed
+from .standins import brief
+from .tolerance import RULE
 
 NOT_CALLABLE = "is no longer a function or a class"
-SUPPLIED = ("student", "reference", "rng")
+SUPPLIED = ("student", "reference", "rng", "capsys")
 # All count alike, since which limit runaway code meets first can be a matter of chance.
 _RUNAWAY = {
     *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
@@ -49,6 +55,7 @@ class Verdict:
     unforeseen: str = ""  # an exception that the check's author did not plan for
     member: str = ""  # the attribute or method that failed, if the failure is known to be its own
     names: set[str] = field(default_factory=set)  # see `Recording`
+    objects: set[str] = field(default_factory=set)  # see `Conversation`
     failure: Failure | None = None
     misnamed: dict[str, str] = field(default_factory=dict)  # see `Conversation`
 
@@ -70,12 +77,18 @@ class Case:
     check: Check
     arguments: dict[str, Any]  # its parameters, and the values of the author's own fixtures
     seed: np.random.SeedSequence
+    tolerance: Tolerance
+    kept: Mapping[str, str]  # see `Conversation`
 
     def run(self, student: Link, reference: Link) -> Verdict:
-        mine, theirs = Conversation(student, self.seed), Conversation(reference, self.seed)
+        printed = Printed() if "capsys" in self.check.supplied else None
+        mine = Conversation(student, self.seed, self.kept, reference.objects, printed)
+        theirs = Conversation(reference, self.seed, self.kept, None, printed)
         supplied: dict[str, object] = {"student": mine.namespace, "reference": theirs.namespace}
+        supplied["capsys"] = printed
         if "rng" in self.check.supplied:
             supplied["rng"] = np.random.default_rng(self.seed)
+        RULE.set(self.tolerance)
         try:
             return self._verdict(
                 mine, reference, self.arguments | {n: supplied[n] for n in self.check.supplied}
@@ -92,8 +105,8 @@ class Case:
             raise CheckError(f"{self.check.where}: {error}") from error
         except Failure as failure:
             return _failed(failure, failure, mine)
-        except AssertionError as error:
-            reason = str(error) or "The result is not what this check expects"
+        except (AssertionError, pytest.fail.Exception) as error:
+            reason = assertion_reason(error, mine.actions)
             return _failed(Failure(Outcome.WRONG_VALUE, reason), error, mine)
         except (OSError, MemoryError):
             raise  # the machine's doing
@@ -106,7 +119,7 @@ class Case:
             # The same inputs passed on the reference, so a returned value caused this.
             odd = Failure(Outcome.WRONG_TYPE, "The result is not of the form that is asked for")
             return _failed(odd, error, mine, unforeseen=repr(error)[:200])
-        return Verdict(Outcome.PASSED, in_time=mine.in_time, names=mine.names)
+        return Verdict(Outcome.PASSED, in_time=mine.in_time, names=mine.names, objects=mine.objects)
 
 
 def case_seed(case_id: str, secret: str) -> np.random.SeedSequence:
@@ -115,7 +128,7 @@ def case_seed(case_id: str, secret: str) -> np.random.SeedSequence:
 
 
 def _failed(
-    failure: Failure, raised: Exception, mine: Conversation, unforeseen: str = ""
+    failure: Failure, raised: BaseException, mine: Conversation, unforeseen: str = ""
 ) -> Verdict:
     # The outermost frame is ours; the next is the check, whose names for arrays are the best.
     frames = [frame for frame, _ in walk_tb(raised.__traceback__)][:0:-1]
@@ -126,13 +139,14 @@ def _failed(
         for name, value in frame.f_locals.items()
     }
     action = action_behind(failure.value, mine.actions)
-    call = describe(action, mine.actions, variables) if action else ""
+    call = describe(action, mine.actions, variables, brief) if action else ""
     detail = Detail(call, failure.reason, failure.place, failure.picture)
     if crash := failure.raised:
         detail = replace(detail, values=tuple(crash.values), callers=tuple(crash.callers))
     # A check's own `expect` does not say which of its replies was at fault.
     is_traced = failure.value is not None or failure.outcome is not Outcome.WRONG_VALUE
     member = action.name if action and action.owner and is_traced and not unforeseen else ""
+    failure.__context__ = None
     failure.value = failure.__traceback__ = None  # they hold all of the case's arrays
     said = failure.outcome, failure.evidence, detail, mine.in_time, unforeseen, member
     return Verdict(*said, failure=failure, misnamed=mine.misnamed)

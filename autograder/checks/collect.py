@@ -18,7 +18,9 @@ from typing import Any
 import pytest
 
 from .. import markers
+from ..course.model import Rules
 from ..errors import UserError
+from ..sandbox.inside.kept import kept_name
 from ..source.bare import words
 from .case import SUPPLIED, Case, Check, case_seed
 
@@ -31,16 +33,18 @@ _OPTIONS = [
 ]
 
 
-def case_of(item: pytest.Function, seed: int, checks: dict[object, Check]) -> Case:
+def case_of(item: pytest.Function, rules: Rules, checks: dict[object, Check]) -> Case:
     """`checks` remembers the functions seen so far, so that their cases share one `Check`."""
     check = checks.get(item.function) or checks.setdefault(item.function, _check_of(item))
     own = inspect.signature(item.function).parameters.keys() - SUPPLIED
     values = {**getattr(getattr(item, "callspec", None), "params", {}), **(item.funcargs or {})}
     arguments = {name: values[name] for name in own}
     # Students' code is seeded with `seed` and can read it, so the hidden code is mixed in.
-    secret = f"{seed}:{_code(item.module)}" if check.hidden else ""
+    secret = f"{rules.seed}:{_code(item.module)}" if check.hidden else ""
     inputs = case_seed(f"{check.question}::{check.inputs or item.name}", secret)
-    return Case(f"{check.question}::{item.name}", check, arguments, inputs)
+    answers = (a for a in rules.answers if a.question == check.question and a.is_kept)
+    kept = {name: kept_name(name, check.question) for answer in answers for name in answer.names}
+    return Case(f"{check.question}::{item.name}", check, arguments, inputs, rules.tolerance, kept)
 
 
 @lru_cache(maxsize=1)
@@ -56,11 +60,11 @@ def _check_of(item: pytest.Function) -> Check:
     parameters = inspect.signature(item.function).parameters
     cases = getattr(getattr(item, "callspec", None), "marks", [])
     inputs = marks.get("inputs", ("",))
-    match marks.get("share"):
+    match marks.get("share", (1,)):
         case (int(share) | float(share),) if share >= 0:
             pass
         case _:
-            raise UserError(f"{where}: give this check its weight, as @pytest.mark.share(1)")
+            raise UserError(f"{where}: give its weight as a number, as in @pytest.mark.share(1)")
     for broken, rule in [
         (not title, "give this check a docstring; students see it as the title"),
         ("student" not in parameters, "a check must take `student`"),
@@ -85,11 +89,11 @@ def _check_of(item: pytest.Function) -> Check:
 
 
 class _Collector:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.cases: list[Case] = []
         self.slip: UserError | None = None
         self.interrupted = False
-        self._seed = seed
+        self._rules = rules
         self._checks: dict[object, Check] = {}
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -109,14 +113,14 @@ class _Collector:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         try:
-            self.cases.append(case_of(pyfuncitem, self._seed, self._checks))
+            self.cases.append(case_of(pyfuncitem, self._rules, self._checks))
         except UserError as slip:
             self.slip = self.slip or slip
         return True
 
 
-def collect(folder: Path, seed: int) -> list[Case]:
-    collector = _Collector(seed)
+def collect(folder: Path, rules: Rules) -> list[Case]:
+    collector = _Collector(rules)
     log = io.StringIO()
     root = ["--rootdir", str(folder.parents[1]), "--confcutdir", str(folder)]
     with contextlib.redirect_stdout(log), contextlib.redirect_stderr(log), _isolated(folder):

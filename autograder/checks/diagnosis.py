@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from ..results import Hint, Outcome
 from .case import NOT_CALLABLE, Case, Verdict
-from .compare import NOTHING_RETURNED
+from .conversation import LEFT_IN
 from .failure import Evidence
-from .standins import LEFT_IN
+from .words import NOTHING_RETURNED
 
 TELLING = 4  # distinct values in a wrong array, past which agreement is no accident
 _FEWEST_ERRORS = 2

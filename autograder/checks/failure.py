@@ -1,5 +1,8 @@
 """How a check fails, and the evidence that the failure leaves for diagnosis."""
 
+import builtins
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,8 +41,11 @@ class Arrays(NamedTuple):
     allowed: float
 
 
-class Failure(AssertionError):
-    """The first thing that is wrong. `value` lets the message name the call that gave it."""
+class Failure(BaseException):
+    """The first thing that is wrong. `value` lets the message name the call that gave it.
+
+    It is no `Exception`, so that `pytest.raises(Exception)` is not met by a hang or a blank.
+    """
 
     def __init__(
         self,
@@ -61,6 +67,27 @@ class Failure(AssertionError):
         self.picture = picture
         self.raised = raised  # the student's exception, if there was one
         self.arrays: Arrays | None = None
+        self.rests_on_tolerance = False  # whether the rule "largest" would have passed it
+
+    def __str__(self) -> str:
+        """As the student's own exception would say, for `pytest.raises(match=...)`."""
+        return self.raised.message if self.raised else self.reason
+
+
+def builtin_among(names: Iterable[str]) -> type[Exception] | None:
+    """The first that is built in, and that takes just a message."""
+    for kind in (getattr(builtins, name, None) for name in names):
+        is_error = isinstance(kind, type) and issubclass(kind, Exception)
+        if is_error and not kind.__name__.startswith(("Unicode", "ExceptionGroup")):  # type: ignore[union-attr]
+            return kind
+    return None
+
+
+@lru_cache(maxsize=256)
+def failure_that_is(*names: str) -> type[Failure]:
+    """One that a check can catch as it would catch an exception of these classes."""
+    kind = builtin_among(names)
+    return type(kind.__name__, (Failure, kind), {}) if kind else Failure
 
 
 class CheckError(Exception):

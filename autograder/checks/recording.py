@@ -4,10 +4,13 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from ..sandbox import wire
 from ..sandbox.link import Link
 from .case import Case
 from .failure import CheckError
 from .standins import Looked
+
+_CALLED_BACK = (wire.FUNCTION, wire.ITERATOR)
 
 
 class Transcript(Struct, array_like=True):
@@ -15,6 +18,8 @@ class Transcript(Struct, array_like=True):
     requests: list[bytes] = []  # left out of a handout, where inputs may differ in their last bit
     replies: list[bytes] = []
     clock: list[float] = []
+    calls: dict[int, list[bytes]] = {}  # to the check's own functions, by the request's number
+    objects: frozenset[str] | None = None  # see `Conversation`
 
 
 class Recording(Struct, array_like=True, eq=False):
@@ -30,6 +35,7 @@ class Recording(Struct, array_like=True, eq=False):
 class Replay(Link):
     def __init__(self, transcript: Transcript, *, hides_values: bool = False) -> None:
         self.callables = transcript.callables
+        self.objects = transcript.objects
         self.hides_values = hides_values
         self.answered = 0
         self._transcript = transcript
@@ -39,6 +45,9 @@ class Replay(Link):
         requests, replies = self._transcript.requests, self._transcript.replies
         if self.answered == len(replies) or (requests and request != requests[self.answered]):
             raise self._unforeseen()
+        for calling in self._transcript.calls.get(self.answered, ()):
+            assert self.call_back
+            self.call_back(calling)  # a check may count or note the calls
         self.answered += 1
         return replies[self.answered - 1]
 
@@ -60,8 +69,14 @@ class _Recorder(Link):
 
     def exchange(self, request: bytes) -> bytes:
         self.transcript.requests.append(request)
+        self._link.call_back = self._note_call
         self.transcript.replies.append(self._link.exchange(request))
         return self.transcript.replies[-1]
+
+    def _note_call(self, calling: bytes) -> bytes:
+        assert self.call_back
+        self.transcript.calls.setdefault(len(self.transcript.replies), []).append(calling)
+        return self.call_back(calling)
 
     def cpu_seconds(self) -> float:
         self.transcript.clock.append(self._link.cpu_seconds())
@@ -75,6 +90,7 @@ def record(case: Case, as_student: Link, as_reference: Link) -> Recording:
         why = f"{verdict.detail.call}: {verdict.unforeseen or verdict.detail.reason}"
         raise CheckError(f"{case.check.where}: the reference fails {case.id}. {why}")
     student.transcript.callables &= verdict.names
+    reference.transcript.objects = frozenset(verdict.objects)
     ahead = _asks_without_looking(case, student.transcript, reference.transcript)
     return Recording(verdict.names, reference.transcript, student.transcript if ahead else None)
 
@@ -86,6 +102,8 @@ def _asks_without_looking(case: Case, student: Transcript, reference: Transcript
     """
     if student.clock:  # a timed call is measured alone
         return False
+    if any(kind.encode() in request for request in student.requests for kind in _CALLED_BACK):
+        return False  # this student's code may call it, even if the reference does not
     blind = Replay(student, hides_values=True)
     with suppress(Looked, CheckError):
         case.run(blind, Replay(reference, hides_values=True))

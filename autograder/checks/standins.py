@@ -1,20 +1,25 @@
-"""`student` and `reference`: stand-ins that turn attribute access and calls into requests."""
+"""`student`, `reference` and their objects: stand-ins that turn each use into a request."""
 
-import math
-import re
-from typing import Any, NoReturn
+import reprlib
+import sys
+import types
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from numpy.random import SeedSequence
+import numpy as np
 
-from ..results import MAX_TEXT, Outcome
+from ..results import Outcome
 from ..sandbox import wire
-from ..sandbox.link import Link, Stopped, garbled, over_limit
+from ..sandbox.operations import BINARY, COMPARISONS
 from .actions import Action
-from .failure import CheckError, Evidence, Failure
+from .failure import CheckError, Failure
 
-LEFT_IN = "It reaches the template's `raise NotImplementedError`"
-_LONGEST_NAME = 60
-_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+if TYPE_CHECKING:
+    from .conversation import Conversation
+
+# Values of these cross as data, so an object that claims to be one is not believed.
+_DATA = {"builtins", "collections", "datetime", "decimal", "fractions", "numpy", "pandas"}
+_CODE = {"builtins.function": types.FunctionType, "builtins.generator": types.GeneratorType}
 
 
 class Looked(BaseException):
@@ -35,141 +40,107 @@ class Unseen:
     __repr__ = __str__ = __format__ = _refuse
 
 
-class Conversation:
-    """All that one case of a check says to one namespace."""
-
-    def __init__(self, link: Link, seed: SeedSequence) -> None:
-        link.begin()
-        self.link = link
-        self.seed = seed  # the case's, which a sandbox cannot know if the case is hidden
-        self.actions: list[Action] = []
-        self.changed: list[tuple[object, Action]] = []  # arguments, and the calls that changed them
-        self.max_steps = 0  # see `wire.Request`
-        self.steps = 0  # that the latest call took, if they were counted
-        self.in_time = False  # whether a timed call kept to its budget
-        self.names: set[str] = set()  # the globals, and each `.attribute`, that were asked for
-        self.misnamed: dict[str, str] = {}  # attributes that were set, with what the object has
-        self.namespace = StandIn(
-            self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
-        )
-
-    def close(self) -> None:
-        """It and its stand-ins refer to each other, so its arrays would wait for a collection."""
-        for action in self.actions:
-            action.result = None
-        self.actions.clear()
-        self.changed.clear()
-        del self.namespace
-
-    def ask(self, op: Any, target: int, action: Action) -> Any:
-        pack = wire.Packer(_handle_of, math.inf, exact=True).pack
-        args = [pack(value) for value in action.args]
-        kwargs = {key: pack(value) for key, value in action.kwargs.items()}
-        first = not self.actions
-        request = wire.Request(op, first, target, action.name, args, kwargs, self.max_steps)
-        self.actions.append(action)
-        try:
-            reply = wire.read_reply(self.link.exchange(wire.encode(request)), self._stand_in)
-            if type(reply) is not wire.Returned:
-                raise self._failure(reply, action)
-        except wire.Malformed:
-            raise _stopped(self.link.halt(garbled())) from None
-        except Stopped as stopped:
-            raise _stopped(stopped) from None
-        if reply.value is ...:
-            raise Failure(Outcome.NOT_STARTED, f"`{action.name}` is still `...`")
-        if reply.changed:
-            given = enumerate([*action.args, *action.kwargs.values()])
-            self.changed += [(value, action) for index, value in given if index in reply.changed]
-        self.steps = reply.steps
-        hidden = self.link.hides_values and not isinstance(reply.value, StandIn)
-        action.result = Unseen() if hidden else reply.value
-        return action.result
-
-    def _stand_in(self, handle: wire.Handle) -> "StandIn":
-        if handle.id <= wire.NAMESPACE or handle.name:
-            raise ValueError("not an object's handle")
-        return StandIn(self, handle, self.actions[-1])
-
-    def _failure(self, reply: object, action: Action) -> Exception:
-        match reply:
-            case wire.Raised(["NotImplementedError", *_], _, place):
-                reason = LEFT_IN if reply.is_left_in else "This is not written yet"
-                return Failure(Outcome.NOT_STARTED, reason, place=place)
-            case wire.Raised([kind, *_], message, place):
-                said = f"{kind}: {message}"[:MAX_TEXT].removesuffix(": ")
-                undefined = _UNDEFINED.match(message) if kind == "NameError" else None
-                why = self.link.why_undefined(undefined[1]) if undefined else None
-                reason = f"{said}, because {why[0]}" if why else said
-                return Failure(Outcome.RAISED, reason, place=place, raised=reply)
-            case wire.Absent(similar):
-                return self._absent(action, similar[:MAX_TEXT])
-            case wire.Exceeded():
-                return self.link.halt(over_limit(reply, self.link.limits))
-        return wire.Malformed()
-
-    def _absent(self, action: Action, similar: str) -> Failure:
-        reason = f"`{action.name}` is not defined"
-        if action.owner is not None:
-            reason = f"The object has no attribute `{action.name}`"
-        evidence = Evidence(Outcome.MISSING, reason)
-        if action.owner is None and (why := self.link.why_undefined(action.name)):
-            return Failure(Outcome.MISSING, f"{reason}, because {why[0]}", evidence, place=why[1])
-        # A name that the check uses too is meant to be there, and is no misspelling.
-        if similar and all(similar != each.name for each in self.actions):
-            reason += f"; there is `{similar}`, so check the spelling"
-        return Failure(Outcome.MISSING, reason, evidence)
-
-
-def _stopped(stopped: Stopped) -> Failure:
-    return Failure(stopped.outcome, f"It {stopped.reason}", place=stopped.place)
-
-
 class StandIn:
-    """Its own attributes start with an underscore, which no graded attribute does."""
+    """One that stands where the reference gave data is not live: it can only be handed back.
 
-    __slots__ = ("_conversation", "_handle", "_made_by")
-    _conversation: Conversation
+    Otherwise the student's own methods would decide how it compares with the expected value.
+    """
+
+    __slots__ = ("_conversation", "_handle", "_is_live", "_made_by")
+    _conversation: "Conversation"
     _handle: wire.Handle
     _made_by: Action | None
+    _is_live: bool
 
-    def __init__(self, conversation: Conversation, handle: wire.Handle, made_by: Action | None):
+    def __init__(
+        self,
+        conversation: "Conversation",
+        handle: wire.Handle,
+        made_by: Action | None,
+        is_live: bool = True,
+    ):
         object.__setattr__(self, "_conversation", conversation)
         object.__setattr__(self, "_handle", handle)
         object.__setattr__(self, "_made_by", made_by)
+        object.__setattr__(self, "_is_live", is_live)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
+        if name.startswith("__") and name != "__name__":
             raise AttributeError(name)
-        handle = self._handle
+        self._require_live()
+        handle, conversation = self._handle, self._conversation
         is_global = handle.id == wire.NAMESPACE and not handle.name
-        self._conversation.names.add(name if is_global else f".{name}")
-        if name in handle.methods:
+        conversation.names.add(name if is_global else f".{name}")
+        if name in handle.methods and not (is_global and name in conversation.kept):
+            conversation.objects.add(f"get {name}")  # the student's may be an attribute
             kind = "method" if handle.id else "function"
-            return StandIn(self._conversation, wire.Handle(handle.id, name, kind), self._made_by)
+            return StandIn(conversation, wire.Handle(handle.id, name, kind), self._made_by)
         owner = self._object()
-        return self._conversation.ask("get", owner._handle.id, Action("get", owner._made_by, name))
+        return conversation.ask(owner._handle.id, Action("get", owner._made_by, name))
 
     def __setattr__(self, name: str, value: object) -> None:
+        self._require_live()
         owner = self._object()
         if owner._handle.id == wire.NAMESPACE:
             raise CheckError("a check cannot assign to the notebook's globals")
-        action = Action("set", owner._made_by, name, (value,))
-        instead = self._conversation.ask("set", owner._handle.id, action)
-        if type(instead) is str:
-            self._conversation.misnamed[name] = instead[:_LONGEST_NAME]
+        self._conversation.assign(owner._handle.id, Action("set", owner._made_by, name, (value,)))
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
+        self._require_live()
         action = Action("call", self._made_by, self._handle.name, args, kwargs)
-        return self._conversation.ask("call", self._handle.id, action)
+        return self._conversation.ask(self._handle.id, action)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, StandIn) and self._identity() == other._identity()
+    def __eq__(self, other: object) -> Any:
+        """The student's `__eq__` is asked only about two objects of their own."""
+        if type(other) is not StandIn or other._conversation is not self._conversation:
+            return False
+        if self._identity() == other._identity():
+            return True
+        return self._conversation.may_use("eq") and self._do("eq", self, other)
 
     def __hash__(self) -> int:
         return hash(self._identity())
 
+    def __bool__(self) -> bool:
+        if self._handle.name or self._handle.id == wire.NAMESPACE:
+            self._refuse()
+        truth = self._do("bool", self)
+        return truth if type(truth) is bool else self._refuse()
+
     def __repr__(self) -> str:
+        return str(self._do("repr", self)) if self._is_live and self._made_by else self._label()
+
+    def __instancecheck__(self, value: object) -> bool:
+        return type(value) is StandIn and bool(self._do("isinstance", value, self))
+
+    def __subclasscheck__(self, value: object) -> bool:
+        return type(value) is StandIn and bool(self._do("issubclass", value, self))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance` knows it by a library's class that the check has imported."""
+        for base in self._handle.bases if self._is_live else ():
+            module, _, name = base.rpartition(".")
+            found = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+            if base in _CODE:
+                return _CODE[base]
+            if isinstance(found, type) and module.partition(".")[0] not in _DATA:
+                return found
+        return StandIn
+
+    def _do(self, operation: str, *operands: object) -> Any:
+        self._require_live()
+        return self._conversation.ask(wire.NAMESPACE, Action("do", None, operation, operands))
+
+    def _require_live(self) -> None:
+        if not self._is_live:
+            self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        reason = f"The result is an object of type {self._handle.kind[:60]}, which is not expected"
+        raise Failure(Outcome.WRONG_TYPE, reason, value=self._made_by)
+
+    def _label(self) -> str:
         return f"<{self._handle.kind[:60]}>"
 
     def _identity(self) -> tuple[int, int, str]:
@@ -180,11 +151,52 @@ class StandIn:
         if not self._handle.name:
             return self
         action = Action("get", self._made_by, self._handle.name)
-        fetched: StandIn = self._conversation.ask("get", self._handle.id, action)
+        fetched: StandIn = self._conversation.ask(self._handle.id, action)
         return fetched
 
 
-def _handle_of(value: object) -> wire.Handle:
-    if not isinstance(value, StandIn):
-        raise CheckError(f"a {type(value).__name__} cannot be passed to the student's code")
-    return wire.Handle(value._handle.id, value._handle.name)
+def _forward(operation: str, reflected: bool = False) -> Callable[..., Any]:
+    def method(self: StandIn, *others: object) -> Any:
+        operands = (*others, self) if reflected else (self, *others)
+        return self._do(operation, *operands)
+
+    return method
+
+
+for _name in (
+    *(*BINARY, *COMPARISONS.keys() - {"eq", "ne"}, "neg", "pos", "abs", "invert", "round"),
+    *("getitem", "setitem", "delitem", "contains", "len", "iter", "next", "reversed"),
+    *("str", "format", "int", "float"),
+):
+    setattr(StandIn, f"__{_name}__", _forward(_name))
+for _name in BINARY:
+    setattr(StandIn, f"__r{_name}__", _forward(_name, reflected=True))
+
+
+class _Brief(reprlib.Repr):
+    """Asks nothing of the far side, and keeps to one line."""
+
+    def repr1(self, value: Any, level: int) -> str:
+        if type(value) is StandIn:
+            return value._label()
+        if type(value) is int and value.bit_length() > _MOST_BITS:
+            return "<a very large integer>"
+        if isinstance(value, np.generic):
+            return super().repr1(value.item(), level)
+        if type(value).__module__.partition(".")[0] in ("pandas", "datascience", "torch"):
+            return self._of_library(value)
+        if isinstance(value, np.ndarray):
+            return f"<array of shape {value.shape}>"
+        for kind in (tuple, dict):
+            if isinstance(value, kind) and type(value) is not kind:
+                return super().repr1(kind(value), level)
+        return super().repr1(value, level)
+
+    def _of_library(self, value: Any) -> str:
+        if shape := getattr(value, "shape", None):
+            return f"<{type(value).__name__} of shape {tuple(shape)}>"
+        return str(value).partition("\n")[0][:60]
+
+
+_MOST_BITS = 10_000
+brief = _Brief().repr

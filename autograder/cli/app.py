@@ -51,7 +51,7 @@ app = _Commands(
 
 def main() -> None:
     # Set before NumPy loads: workers are forked, and a BLAS thread pool does not survive that.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         app()

@@ -14,6 +14,7 @@ from ..errors import UserError
 from ..intake.expected import Expected
 from ..source.statement import statements_of
 from .config import FILENAME, AssignmentSettings, config_for, read_config
+from .layout import Layout
 from .master import FIGURES, Master
 from .model import Rules, Scale
 from .packages import modules_of
@@ -55,10 +56,14 @@ class Assignment:
         self.questions = self.master.questions
         self.names = self.master.names
         self.template = notebook_cells(self.master, self.forbidden, solved=False)
-        self.provided_files = ProvidedFiles(self.solutions / "provided")
+        self.layout = Layout(self.master)
+        self.blank_files = {file.name: file.blank for file in self.master.answer_files}
+        self.provided_files = ProvidedFiles(self.solutions / "provided", self.blank_files)
         beside = {path.partition("/")[0] for path in self.provided_files}
         self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
-        self.expected = Expected(self.names, self.template, self.provided)
+        self.expected = Expected(
+            self.names, self.template, self.provided, tuple(self.blank_files.items())
+        )
 
     @cached_property
     def rules(self) -> Rules:
@@ -66,14 +71,26 @@ class Assignment:
         shows = re.compile(rf"(grader|{FIGURES})\.\w+\([^()\n]*\)")
         code = [cell.source for cell in self.template if cell.kind == "code"]
         idle = frozenset(filter(shows.fullmatch, code))
-        statements = (statement for source in code for statement in statements_of(source))
-        blanks = frozenset(each.outline() for each in statements if each.binds & self.names)
-        return Rules(self.names, stubs, idle, self.forbidden, self.seed, self.limits, blanks)
+        sources = *code, *self.blank_files.values()
+        statements = (statement for source in sources for statement in statements_of(source))
+        return Rules(
+            self.names,
+            stubs,
+            idle,
+            self.forbidden,
+            self.seed,
+            self.limits,
+            frozenset(each.outline() for each in statements if each.binds & self.names),
+            self.tolerance,
+            tuple(self.layout.answers.values()),
+            tuple(self.blank_files),
+            self.layout.is_seeded,
+        )
 
     @cached_property
     def preloaded(self) -> tuple[str, ...]:
         """The modules of its packages. Only what runs code asks, so only that needs them."""
-        modules = modules_of(self.packages, self.master.statements)
+        modules = modules_of(self.packages, self.master.all_statements)
         for name in self.forbidden:
             if name in modules:
                 raise UserError(f"{self.config_file}: `{name}` is both declared and forbidden")

@@ -3,7 +3,7 @@
 import json
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from ..errors import UserError
 from ..limits import Limits
 from ..policy import Policy
+from .model import Tolerance
 from .packages import vet_requirement
 
 FILENAME = "otter_config.json"
@@ -42,7 +43,7 @@ class AssignmentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     forbidden_imports: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
     questions: Annotated[tuple[str, ...], Meta(min_length=1)] | None = None
-    tolerance: Literal["each", "largest"] | None = None
+    tolerance: Tolerance = None
     policy: Policy = msgspec.field(default_factory=Policy)
 
     def __post_init__(self) -> None:

@@ -30,11 +30,13 @@ class Edition(Struct, frozen=True, omit_defaults=True):
     limits: Limits
     forbidden: tuple[str, ...]
     packages: tuple[str, ...] = ()  # their names alone
+    tolerance: str = "largest"
 
 
 def edition_of(assignment: Assignment) -> Edition:
     files = {f"checks/{path}": content for path, content in files_under(assignment.checks)}
-    files |= {f"provided/{path}": content for path, content in assignment.provided_files.items()}
+    provided = files_under(assignment.provided_files.folder)  # with their solutions
+    files |= {f"provided/{path}": content for path, content in provided}
     modules, data = {}, {}
     for path, content in files.items():
         if _NEVER_JUDGES.fullmatch(path):
@@ -52,6 +54,7 @@ def edition_of(assignment: Assignment) -> Edition:
         assignment.limits,
         assignment.forbidden,
         names_of(assignment.packages),
+        assignment.tolerance or "each",
     )
 
 
@@ -69,7 +72,7 @@ def changed_questions(old: Edition, new: Edition) -> tuple[str, ...]:
 def _grounds(edition: Edition) -> dict[str, object]:
     """For each question, all that its result depends on."""
     provided = {p: bare(code) for p, code in edition.modules.items() if p.startswith("provided/")}
-    settings = edition.seed, edition.limits, edition.forbidden, edition.packages
+    settings = edition.seed, edition.limits, edition.forbidden, edition.packages, edition.tolerance
     common = provided, edition.data, settings
     statements = statements_of(edition.reference)
     graded = {name for names, _ in edition.questions.values() for name in names}

@@ -1,8 +1,11 @@
 """Read a master: the teaching text, questions and reference solutions of one assignment."""
 
+import ast
 import json
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -12,12 +15,15 @@ from msgspec import Meta, Struct
 
 from ..errors import UserError
 from ..percent import split_percent
-from ..source.names import excerpt, exercised, reached
-from ..source.statement import statements_of
+from ..source.cells import CellStatement
+from ..source.names import binding, excerpt, exercised, reached
+from ..source.statement import Statement
 from ..work import Cell
+from .answer_files import read_answer_files
 from .model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS, Question, RubricItem
 
 FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
+OWN_TEXT = ""
 _HEADING = re.compile(r"#+ +(.+)")
 _RUBRIC_ITEM = re.compile(r"^- \((\d+(?:\.\d+)?)\) +(.+(?:\n +\S.*)*)\n?", re.MULTILINE)
 _FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))( +#.*)?$", re.MULTILINE)
@@ -40,8 +46,10 @@ class MasterCell(Struct, frozen=True):
 
 
 class Master:
-    def __init__(self, path: Path, text: str | None = None) -> None:
-        """`text`, if given, stands for the file's own, line for line."""
+    def __init__(
+        self, path: Path, text: str | None = None, files: Mapping[str, str] | None = None
+    ) -> None:
+        """`text`, if given, stands for the file's own, as do `files` for its answer files."""
         self.path = path
         try:
             self.text = text = path.read_text(encoding="utf-8-sig") if text is None else text
@@ -54,25 +62,51 @@ class Master:
         # Lines are blanked, not removed, so that an error in the reference has its true line.
         self.code = _FIGURE_LINE.sub("", text)
         try:
-            self.statements = statements_of(self.code, str(path))
+            nodes = ast.parse(self.code, str(path)).body
         except SyntaxError as error:
             raise self.slip(error.lineno or 1, error.msg) from error
+        starts = [entry.line for entry in self.cells]
+        self.statements = [
+            CellStatement(node, bisect_left(starts, node.lineno) - 1, index)
+            for index, node in enumerate(nodes)
+        ]
+        self.answer_files = read_answer_files(path.with_name("provided"), files or {})
+        in_files = (each for file in self.answer_files for each in file.statements)
+        self.all_statements = [*in_files, *self.statements]
         self.questions = self._questions()
         self.title = self._heading(self.cells[0])
         self.names = frozenset(name for question in self.questions for name in question.names)
         self.definitions, self.uses = cache(self._definitions), cache(self._uses)
+
+    def edited(self, texts: Mapping[str, str]) -> "Master":
+        """`texts` are of answer files by name, and of the master itself under `OWN_TEXT`."""
+        return Master(self.path, texts.get(OWN_TEXT, self.text), texts)
 
     def slip(self, line: int, message: str) -> UserError:
         return UserError(f"{self.path}:{line}: {message}")
 
     def _definitions(self, names: frozenset[str]) -> str:
         """The source that defines `names`, with their imports and helpers but no other answer."""
-        wanted = reached(self.statements, names, but=self.names)
-        return excerpt(self.code, self.statements, wanted)
+        return self._excerpt(self.code, self.statements, names)
+
+    def definitions_by_module(self, names: frozenset[str]) -> dict[str, tuple[frozenset[str], str]]:
+        """For each module that defines some of `names`: those, and their source."""
+        sources = {}
+        for file in self.answer_files:
+            if own := names & file.names:
+                sources[file.module] = own, self._excerpt(file.text, file.statements, own)
+                names -= own
+        if names:
+            sources["__main__"] = names, self.definitions(names)
+        return sources
+
+    def _excerpt(self, text: str, statements: Sequence[Statement], names: frozenset[str]) -> str:
+        wanted = reached(statements, names, but=self.names)
+        return excerpt(text, binding(statements, {*wanted, "*"}))
 
     def _uses(self, roots: frozenset[str]) -> set[str]:
         """The names, and each `.attribute`, that the reference reads behind `roots`."""
-        return exercised(self.statements, roots)
+        return exercised(self.all_statements, roots)
 
     def _tags(self, line: int, marker: str) -> Tags:
         _, *pairs = re.split(r"(?:^|\s)(\w+)=", marker)
@@ -89,7 +123,7 @@ class Master:
         return heading[1].strip()
 
     def _questions(self) -> tuple[Question, ...]:
-        defined = {name for statement in self.statements for name in statement.binds}
+        defined = {name for statement in self.all_statements for name in statement.binds}
         questions: dict[str, Question] = {}
         for entry in self.cells:
             tags = entry.tags

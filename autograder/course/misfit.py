@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from ..intake.expected import Expected
 from ..results import Outcome, QuestionResult
+from ..source.landmarks import CHECK
 from ..source.text import defined_names
-from ..work import Work
+from ..work import Work, own_images
 from .model import Question
 
 _DECLARED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
-_CHECKED = re.compile(r"""^grader\.check\(["']([\w.-]+)["']\)""", re.MULTILINE)
 _FEW = 1 / 3  # assignments of one course do share names, such as `softmax`
 _MOST = 2 / 3  # of the points: a notebook that earns them is this assignment's
 _UNWRITTEN = {Outcome.NOT_STARTED, Outcome.MISSING, Outcome.NOT_RUN}
@@ -21,7 +22,7 @@ def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
     code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
     shared = {name for source in code for name in defined_names(source) if name in graded}
     others = {name for source in code for name in _DECLARED.findall(source) if name not in graded}
-    checked = {key for source in code for key in _CHECKED.findall(source)}
+    checked = {key for source in code for key in CHECK.findall(source)}
     stray = checked - {question.id for question in asked}
     if shared != graded and len(stray) > max(1, len(checked - stray)):
         return True
@@ -30,6 +31,13 @@ def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
     if not shared:  # an answer may be defined indented, or in ways that only running it shows
         return bool(others) or not any(name in source for source in code for name in graded)
     return len(others) > 2 * len(shared)
+
+
+def is_untouched(work: Work, expected: Expected) -> bool:
+    """Whether all of its code is as it was handed out."""
+    given = [*(cell.source for cell in expected.template), *dict(expected.answer_files).values()]
+    code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
+    return {source.strip() for source in code} <= {"", *(source.strip() for source in given)}
 
 
 def misfit(
@@ -42,7 +50,8 @@ def misfit(
 ) -> str:
     """What to tell its student and the staff; nothing for an ordinary notebook."""
     earned = sum(question.earned or 0 for question in questions)
-    if earned >= _MOST * sum(question.points for question in questions) or any(answers.values()):
+    has_written = any(answers.values()) or any(map(own_images, work.images.values()))
+    if earned >= _MOST * sum(question.points for question in questions) or has_written:
         return ""
     if is_foreign(work, asked):
         return (

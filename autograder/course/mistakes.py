@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,10 +10,13 @@ from msgspec import Struct
 
 from ..errors import UserError
 from ..results import Hint
-from ..source.names import excerpt, reached
-from ..source.statement import statements_of
+from ..source.names import binding, excerpt, reached
+from ..source.statement import Statement, statements_of
 from .assignment import Assignment
+from .master import OWN_TEXT
 from .model import Question
+
+_MASK = "\0"
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,11 +34,21 @@ class Variant(Struct, frozen=True):
     where: str  # file, and line
     source: str
 
+    @property
+    def in_place(self) -> Mapping[str, str]:
+        """If not empty, it is these texts that are run instead; see `Master.edited`."""
+        return {}
+
 
 class Mistake(Variant, frozen=True):
     id: str
     hint: Hint
     any_error: bool
+    texts: dict[str, str]
+
+    @property
+    def in_place(self) -> Mapping[str, str]:
+        return self.texts
 
 
 class Style(Variant, frozen=True):
@@ -53,8 +67,11 @@ def read_mistakes(assignment: Assignment, question: Question) -> list[Mistake]:
     lines = [n for n, line in enumerate(text.split("\n"), 1) if line.startswith("[[mistake]]")]
     if tables.keys() - {"mistake"} or len(lines) != len(tables.get("mistake", ())):
         raise UserError(f"{path}:1: start each entry with a line `[[mistake]]`")
-    master = assignment.master
-    source = excerpt(master.code, master.statements, question.names)
+    parts = _parts(assignment, question)
+    source = "".join(excerpt(text, statements) for text, statements in parts.values())
+    layout = assignment.layout
+    # A value is made where it stands, so a mistake that it rests on cannot be added afterwards.
+    is_in_place = parts.keys() != {OWN_TEXT} or layout.leads_to_values(question.names)
     hints: dict[str, Hint] = {}
     entries = {}
     for line, table in zip(lines, tables.get("mistake", ()), strict=True):
@@ -71,8 +88,36 @@ def read_mistakes(assignment: Assignment, question: Question) -> list[Mistake]:
         if any(entry.id == other.id for other in mistakes):
             raise UserError(f"{where}: the id `{entry.id}` is already in use")
         edited = _edited(source, entry, where)
-        mistakes.append(Mistake(where, edited, entry.id, hint, entry.any_error))
+        texts = {name: _in_place(*part, entry) for name, part in parts.items() if is_in_place}
+        mistakes.append(Mistake(where, edited, entry.id, hint, entry.any_error, texts))
     return mistakes
+
+
+def _parts(
+    assignment: Assignment, question: Question
+) -> dict[str, tuple[str, Sequence[Statement]]]:
+    """Each text that holds some of its answers, with the statements that may be edited."""
+    master, layout = assignment.master, assignment.layout
+    parts: dict[str, tuple[str, Sequence[Statement]]] = {}
+    for file in master.answer_files:
+        if own := file.names.intersection(question.names):
+            parts[file.name] = file.text, binding(file.statements, own)
+    if layout.answers[question.id].is_kept:
+        parts[OWN_TEXT] = master.text, layout.own(question.id)
+    elif defining := [s for s in binding(master.statements, question.names) if not s.is_import]:
+        parts[OWN_TEXT] = master.text, defining
+    return parts
+
+
+def _in_place(text: str, statements: Sequence[Statement], entry: _Entry) -> str:
+    """The other lines are masked meanwhile, since prose may hold the same words."""
+    lines = text.split("\n")
+    own = {number for each in statements for number in range(len(lines))[each.lines]}
+    masked = "\n".join(line if number in own else _MASK for number, line in enumerate(lines))
+    for old, new in entry.edits:
+        masked = masked.replace(old, new)
+    others = (line for number, line in enumerate(lines) if number not in own)
+    return re.sub(_MASK, lambda _: next(others), masked)
 
 
 def _edited(source: str, entry: _Entry, where: str) -> str:
@@ -100,7 +145,7 @@ def _for_subset(style: Style, assignment: Assignment) -> Style | None:
     defined = {name for statement in master.statements for name in statement.binds}
     used = {name for statement in statements for name in statement.uses | statement.binds}
     lacking = reached(whole.statements, used - defined, but=defined)
-    source = excerpt(whole.code, whole.statements, lacking) + style.source
+    source = excerpt(whole.code, binding(whole.statements, lacking)) + style.source
     return Style(style.where, source, style.loses - assignment.dropped)
 
 

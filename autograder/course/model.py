@@ -1,8 +1,13 @@
 """An assignment's questions and scale, as plain data that a gradebook can store."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from ..limits import Limits
+from ..source.places import Answer
+
+Tolerance = Literal["each", "largest"] | None  # None is "each", but not by choice
 
 # The columns that grades.csv has around those of the questions, so no question may be called that.
 COLUMNS_BEFORE = ("student", "name", "status")
@@ -39,6 +44,10 @@ class Rules(Struct, frozen=True):
     seed: int  # for the student's own randomness
     limits: Limits
     blanks: frozenset[str]  # the outlines of the template's unanswered definitions
+    tolerance: Tolerance = None
+    answers: tuple[Answer, ...] = ()
+    answer_files: tuple[str, ...] = ()  # provided modules, of which the student's own copy counts
+    is_seeded: bool = False  # whether the master seeds the global generators itself
 
 
 class Scale(Struct, frozen=True):

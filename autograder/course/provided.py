@@ -22,8 +22,10 @@ def names_under(folder: Path) -> Iterator[str]:
 class ProvidedFiles(Mapping[str, bytes]):
     """Content by path. A file is read only when it is asked for, since it may be large."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, blanks: Mapping[str, str]) -> None:
+        """`blanks` holds, by path, what students get of the files that have solutions in them."""
         self.folder = folder
+        self._blanks = blanks
         self._paths = {name: folder / name for name in names_under(folder)}
         if len(self) > MAX_FILES:
             raise UserError(
@@ -35,6 +37,8 @@ class ProvidedFiles(Mapping[str, bytes]):
             raise UserError(f"{folder} holds {size / MB:,.1f} MB, and the limit is {MAX_MB} MB.")
 
     def __getitem__(self, name: str) -> bytes:
+        if name in self._blanks:
+            return self._blanks[name].encode()
         return self._paths[name].read_bytes()
 
     def __iter__(self) -> Iterator[str]:

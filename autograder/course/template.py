@@ -1,11 +1,11 @@
 """Turn a master into the cells of the student's notebook, blank or solved."""
 
-import re
 from collections.abc import Sequence
 
-from ..source.statement import statements_of
 from ..work import Cell
-from .master import Master, MasterCell
+from .layout import Layout
+from .master import Master
+from .solution_markers import apply_markers
 from .written import answer_cell
 
 RUNTIME = "selfcheck"  # the package beside the notebook in the handout
@@ -54,18 +54,13 @@ _CLOSING = (
     Cell("code", _EXPORT),
 )
 
-_BEGIN = re.compile(r"(\s*)# BEGIN SOLUTION( NO PROMPT)?\s*")
-_END = re.compile(r"\s*# END SOLUTION\s*")
-_INLINE = re.compile(r"(\s*)(?:([\w\s,.:\[\]]+?) = )?.*?\s*# SOLUTION( NO PROMPT)?\s*")
-
 
 def notebook_cells(master: Master, forbidden: Sequence[str], *, solved: bool) -> tuple[Cell, ...]:
     questions = {question.id: question for question in master.questions}
+    sections = Layout(master).sections
     cells: list[Cell] = []
-    defined: set[str] = set()
-    unchecked: list[str] = []
     first_code = next((entry for entry in master.cells if entry.cell.kind == "code"), None)
-    for entry in master.cells:
+    for position, entry in enumerate(master.cells):
         if entry is first_code:
             cells += _opening(forbidden)
         if question_id := entry.tags.question:
@@ -73,51 +68,22 @@ def notebook_cells(master: Master, forbidden: Sequence[str], *, solved: bool) ->
             points = questions[question_id].points
             label = f"*Question `{question_id}`, {points:g} point{'s' * (points != 1)}*"
             cells.append(Cell("markdown", f"{heading}\n\n{label}\n\n{text.strip()}".strip()))
-            unchecked += [question_id] * bool(entry.tags.names)
         elif question_id := entry.tags.model_answer:
             model = questions[question_id].model_answer
             cells.append(answer_cell(question_id, model) if solved else answer_cell(question_id))
         elif entry.cell.kind == "code":
-            cells.append(Cell("code", _code(master, entry, solved)))
-            lines = range(entry.line, entry.line + entry.cell.source.count("\n") + 1)
-            defined.update(*(s.binds for s in master.statements if s.lines.start in lines))
+            source = apply_markers(entry.cell.source, master.path, entry.line + 1, solved=solved)
+            cells.append(Cell("code", source.strip("\n")))
         else:
             cells.append(entry.cell)
-        for ready in [q for q in unchecked if defined.issuperset(questions[q].names)]:
-            cells.append(Cell("code", f'grader.check("{ready}")'))
-            unchecked.remove(ready)
+        for ready, section in sections.items():
+            if section.checked == position:
+                cells.append(Cell("code", f'grader.check("{ready}")'))
     return (*cells, *_CLOSING)
 
 
 def _opening(forbidden: Sequence[str]) -> list[Cell]:
     listed = ", ".join(f"`{name}`" for name in forbidden)
     note = f"These imports are not allowed, and code that needs them earns nothing: {listed}."
-    return [*[Cell("markdown", note)] * bool(forbidden), Cell("code", _SETUP)]
-
-
-def _code(master: Master, entry: MasterCell, solved: bool) -> str:
-    """Apply Otter's solution markers."""
-    lines = []
-    opened = 0
-    for number, line in enumerate(entry.cell.source.split("\n"), entry.line + 1):
-        if not re.search(r"#\s*(\w+ )?SOLUTION\b", line):
-            lines += [line] * (solved or not opened)
-        elif (begin := _BEGIN.fullmatch(line)) and not opened:
-            opened = number
-            lines += [f"{begin[1]}raise NotImplementedError"] * (not solved and not begin[2])
-        elif _END.fullmatch(line) and opened:
-            opened = 0
-        elif (inline := _INLINE.fullmatch(line)) and not opened:
-            stub = f"{inline[2]} = ..." if inline[2] else "raise NotImplementedError"
-            if solved or not inline[3]:
-                lines.append(line.rpartition("#")[0].rstrip() if solved else inline[1] + stub)
-        else:
-            raise master.slip(number, "this solution marker is misspelt or out of place")
-    if opened:
-        raise master.slip(opened, "`# BEGIN SOLUTION` has no `# END SOLUTION` in its cell")
-    source = "\n".join(lines).strip("\n")
-    try:
-        statements_of(source)
-    except SyntaxError as error:
-        raise master.slip(entry.line, f"without its solution, this cell has {error.msg}") from error
-    return source
+    setup = Cell("code", _SETUP)
+    return [Cell("markdown", note), setup] if forbidden else [setup]

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ..course.images import images_of
 from ..results import Result
-from ..work import Image, Origin, Work
+from ..work import Image, Work, own_images
 
 
 class Answer(Struct, frozen=True):
@@ -18,4 +18,4 @@ class Answer(Struct, frozen=True):
 
     @property
     def is_blank(self) -> bool:
-        return self.text == "" and all(image.origin is Origin.HANDOUT for image in self.images)
+        return self.text == "" and not own_images(self.images)

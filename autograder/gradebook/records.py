@@ -11,7 +11,7 @@ from ..course.model import Question, Scale
 from ..intake.submission import Submission
 from ..policy import Policy
 from ..results import Result, Status
-from ..work import Origin, Work
+from ..work import Work, own_images
 
 
 def stamp(*values: object) -> str:
@@ -74,7 +74,7 @@ class Summary(Struct, frozen=True, omit_defaults=True):
 def _answer_stamp(key: str, text: str | None, work: Work | None) -> str | None:
     """The student's own images are part of an answer. Where they stand in the notebook is not."""
     images = work.images.get(key, ()) if work else ()
-    own = [(image.base64, image.left_out) for image in images if image.origin is not Origin.HANDOUT]
+    own = [(image.base64, image.left_out) for image in own_images(images)]
     if own and text is not None:
         return stamp(text, own)
     return text and stamp(text)

@@ -35,11 +35,12 @@ class DirectRun:
 
     def complaint(self, item: pytest.Function) -> str:
         """What is wrong, or nothing if the case passes."""
-        case = case_of(item, self._reference.assignment.seed, self._checks)
+        case = case_of(item, self._reference.assignment.rules, self._checks)
         recording = self._reference.recording(case)
         self._student.prepare(recording.globals, case.check.hidden)
         try:
-            verdict = run_step_by_step(case, recording, self._student)
+            with self._reference.quietly():
+                verdict = run_step_by_step(case, recording, self._student)
         except Exhausted as error:
             raise UserError(f"Not run, because {error}.") from error
         return f"{case.check.title}\n{detail_text(verdict.detail)}" if verdict.detail else ""

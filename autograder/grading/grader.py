@@ -1,6 +1,5 @@
 """One piece of work to one result."""
 
-import re
 import traceback
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from ..checks.attempt import Attempt
 from ..checks.blame import to_fix_first, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
-from ..course.misfit import misfit
+from ..course.misfit import is_untouched, misfit
 from ..course.written import find_answers, openings
 from ..hints.explain import is_worth_a_search, quick_hint, searched_hint
 from ..results import Hint, QuestionResult, Result, Status
@@ -19,13 +18,8 @@ from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
 from ..sandbox.supervisor import Launcher, Sandbox
 from ..work import Work
+from .doubts import doubts
 from .retry import Retrier
-
-_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '([\w.]{1,60})'")
-_HURRIED = (
-    "Two of its statements ran out of time, so others that might have changed an answer were "
-    "left out."
-)
 
 
 class _Puzzle(NamedTuple):
@@ -66,22 +60,15 @@ class WorkGrader:
                 questions += map(_unfinished, attempts[len(questions) :])
                 unscored = sum(question.earned is None for question in questions)
                 attention.append(f"{unscored} questions have no score, because {error}.")
-        if sandbox.budget.slept:
-            attention.append("Its code was stopped for sleeping or waiting too long.")
-        if sandbox.boot.hurried and not all(question.passed for question in questions):
-            attention.append(_HURRIED)
-        for attempt in attempts:
-            odd = [(c, v.unforeseen) for c, v in attempt.verdicts.items() if v.unforeseen]
-            attention += [f"{c.id} failed on a result it did not foresee: {e}" for c, e in odd[:1]]
-        reasons = (v.detail.reason for a in attempts for v in a.faults if v.detail)
-        for package in sorted({found[1] for r in reasons if (found := _NO_MODULE.search(r))}):
-            attention.append(f"An answer failed for want of `{package}`, which is not installed.")
+        attention += doubts(attempts, questions, sandbox, assignment.name)
         for puzzle in puzzles if search else ():
             if hint := self._search(puzzle, sandbox):
                 solved = questions[puzzle.position]
                 questions[puzzle.position] = replace(solved, hint=hint, fix_first=())
         written = [question.id for question in assignment.questions if question.written]
         answers = find_answers(work.cells, written, openings(assignment.template))
+        # A blank has errors of its own, wherever given code uses an answer.
+        has_errors = bool(sandbox.problems) and not is_untouched(work, assignment.expected)
         return Result(
             Status.GRADED,
             questions=tuple(questions),
@@ -91,9 +78,7 @@ class WorkGrader:
             protections=self.launcher.protections,
             output=sandbox.output,
             unexplained=bool(puzzles) and not search,
-            misfit=misfit(
-                work, assignment.questions, questions, answers, has_errors=bool(sandbox.problems)
-            ),
+            misfit=misfit(work, assignment.questions, questions, answers, has_errors=has_errors),
         )
 
     def _finish(
@@ -104,7 +89,7 @@ class WorkGrader:
             earlier, retrier = attempts[:position], None
             others_failed = any(other.faults for other in earlier)
             if attempt.unpassed and others_failed:
-                retrier = Retrier(attempt, earlier, sandbox, self.assignment.master)
+                retrier = Retrier(attempt, earlier, sandbox, self.assignment)
                 retrier.run()
             attempt.run(sandbox, attempt.unpassed)  # those that had to wait
             if not attempt.unpassed:
@@ -118,9 +103,8 @@ class WorkGrader:
                 hint, puzzle = retrier.last.known_hint(), _Puzzle(position, retrier.last, retrier)
             else:
                 hint, puzzle = quick_hint(attempt), _Puzzle(position, attempt, None)
-            shares_a_fault = any(
-                set(a.question.names) & set(attempt.question.names) for a in fix_first
-            )
+            shared = self.assignment.layout.shared
+            shares_a_fault = any(shared(a.question.id, attempt.question.id) for a in fix_first)
             if not hint and not shares_a_fault and is_worth_a_search(puzzle.failed):
                 puzzles.append(puzzle)
             if not hint and shares_a_fault:

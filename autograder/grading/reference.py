@@ -1,14 +1,11 @@
 """Run the reference and the known mistakes, in this process, to prepare an assignment's checks."""
 
 import mmap
-import sys
 import threading
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
-from traceback import walk_tb
-from types import CodeType
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -23,8 +20,14 @@ from ..course.assignment import Assignment
 from ..course.mistakes import Mistake, Variant, read_mistakes
 from ..course.model import Question
 from ..errors import UserError
+from ..limits import MB
+from ..sandbox.inside.entropy import seed_generators
+from ..sandbox.inside.host import Host
 from ..sandbox.link import Link, LocalLink
 from .mistake_cache import SHARED_BYTES, MistakeCache
+from .workplace import Workplace
+
+_SEED = 0x5EED_0000
 
 
 class Reference:
@@ -33,27 +36,34 @@ class Reference:
         self.recording = cache(self._record)
         self._lock = threading.RLock()  # a namespace holds one case's objects at a time
         self._shared = mmap.mmap(-1, SHARED_BYTES)  # with the workers that are forked later
-        self._code = compile(assignment.master.code, assignment.master.path, "exec")
-        self._pair = self.link(), self.link()
+        self._workplace = Workplace(assignment)
+        # Neither seed is a sandbox's, so an answer that rests on one fails here, and at once.
+        self.namespace = self._run(1, None)
+        self._pair = self._link_to(self.namespace, 1, ()), self._link_to(self._run(2, None), 2, ())
 
     def link(self, variant: Variant | None = None, names: Collection[str] = ()) -> Link:
         """A fresh namespace of the reference, or of a variant of it."""
-        namespace: dict[str, Any] = {"__name__": "__main__", "print": lambda *args, **kwargs: None}
-        provided = str(self.assignment.solutions / "provided")
-        with self._lock:
-            sys.path.insert(0, provided)
-            try:
-                _execute(self._code, namespace, str(self.assignment.master.path))
-                if variant:
-                    _execute(variant.source, namespace, variant.where)
-            finally:
-                sys.path.remove(provided)
-        return LocalLink.to(namespace, names or self.assignment.names)
+        return self._link_to(self._run(1, variant), 1, names)
+
+    def _run(self, seed: int, variant: Variant | None) -> dict[str, Any]:
+        with self._lock, warnings.catch_warnings(action="ignore"):
+            return self._workplace.run(_SEED + seed, variant)
+
+    def _link_to(self, namespace: dict[str, Any], seed: int, names: Collection[str]) -> Link:
+        assignment = self.assignment
+        host = Host(
+            namespace,
+            names or assignment.names,
+            assignment.limits.reply_mb * MB,
+            modules={"__main__", *(file.module for file in assignment.master.answer_files)},
+            before_case=partial(seed_generators, _SEED + seed),
+        )
+        return LocalLink(host)
 
     @cached_property
     def exercises(self) -> list[Exercise]:
         dropped = self.assignment.dropped
-        cases = collect(self.assignment.checks, self.assignment.seed)
+        cases = collect(self.assignment.checks, self.assignment.rules)
         cases = [case for case in cases if case.check.question not in dropped]
         questions = {q.id: q for q in self.assignment.questions if not q.written}
         for stray in [case.check for case in cases if case.check.question not in questions]:
@@ -79,18 +89,23 @@ class Reference:
             for exercise in self.exercises:
                 for case in exercise.cases:
                     self.recording(case)
+                # Otherwise a mistake is run when a diagnosis asks, beside other work.
+                for mistake in exercise.mistakes() if self._workplace.is_exclusive else ():
+                    for case in exercise.cases:
+                        mistake.evidence[case.id]
         return self.exercises
 
     def _record(self, case: Case) -> Recording:
         try:
-            with self._quietly():
+            with self.quietly():
                 return record(case, *self._pair)
         except CheckError as error:
             raise UserError(str(error)) from error
 
     @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        with self._lock, warnings.catch_warnings(action="ignore"):
+    def quietly(self) -> Iterator[None]:
+        """For running the reference's functions."""
+        with self._lock, warnings.catch_warnings(action="ignore"), self._workplace.entered():
             yield
 
     def _known_mistakes(self, question: Question) -> list[KnownMistake]:
@@ -103,17 +118,8 @@ class Reference:
 
         def run(case_id: str) -> Evidence | None:
             cases = [case for case in exercise.cases if case.id == case_id]
-            with self._quietly():
-                return next(exercise.run(cases, link())).evidence
+            variant = link()
+            with self.quietly():
+                return next(exercise.run(cases, variant)).evidence
 
         return MistakeCache(self._shared, mistake.id, run)
-
-
-def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> None:
-    try:
-        exec(code, namespace)
-    except Exception as error:
-        lines = [
-            n for frame, n in walk_tb(error.__traceback__) if frame.f_code.co_filename == where
-        ]
-        raise UserError(":".join([where, *map(str, lines[-1:])]) + f": {error!r}") from error

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, suppress
 from ..checks.attempt import Attempt
 from ..checks.blame import culprits
 from ..checks.case import Case, Verdict
-from ..course.master import Master
+from ..course.assignment import Assignment
 from ..results import Outcome
 from ..sandbox.supervisor import RetryStopped, Sandbox
 from ..sandbox.wire import Retry
@@ -19,22 +19,22 @@ class Retrier:
     """Credits `attempt` with the cases that only an `earlier` failure kept it from passing."""
 
     def __init__(
-        self, attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, master: Master
+        self, attempt: Attempt, earlier: Sequence[Attempt], sandbox: Sandbox, assignment: Assignment
     ) -> None:
         self._attempt = attempt
         self._earlier = earlier
         self._sandbox = sandbox
-        self._master = master
+        self._master, self._layout = assignment.master, assignment.layout
         self._graded = frozenset(attempt.question.names)
-        self._used = sandbox.uses(attempt.exercise.roots)
-        # A name that this question grades is never replaced. Its crashes are stepped over instead.
+        self._used = sandbox.uses(attempt.exercise.roots, broadly=True)
         self.last: Attempt | None = None  # as the latest retry left the question
         self._replaced = frozenset[str]()
+        # An answer that this question grades is never replaced. Its crashes are stepped over.
         self._crashing = frozenset(
             verdict.member or "__init__"
             for other in culprits(earlier, self._used)
             for verdict in other.faults
-            if verdict.outcome is Outcome.RAISED and self._graded.intersection(other.question.names)
+            if verdict.outcome is Outcome.RAISED and self._shares_an_answer(other)
         )
 
     def run(self) -> None:
@@ -57,11 +57,30 @@ class Retrier:
         return sandbox.retrying(self._order(self._replaced), self._graded)
 
     def _order(self, replaced: frozenset[str]) -> Retry:
-        source = self._master.definitions(replaced)
-        return Retry(self._attempt.exercise.asked, replaced, source, self._crashing)
+        master, layout, asked = self._master, self._layout, self._attempt.exercise.asked
+        if not layout.reaches_values(asked | replaced):
+            return Retry(asked, replaced, master.definitions_by_module(replaced), self._crashing)
+        in_files = frozenset(n for file in master.answer_files for n in file.names & replaced)
+        answers = {
+            other.question.id: layout.source_of(other.question.id)
+            for other in self._earlier
+            if other.faults
+            and (replaced - in_files).intersection(other.question.names)
+            and not layout.gives_away(other.question.id, self._attempt.question.id)
+        }
+        sources = master.definitions_by_module(in_files)
+        return Retry(asked, in_files, sources, frozenset(), from_the_top=True, answers=answers)
+
+    def _shares_an_answer(self, other: Attempt) -> bool:
+        return bool(self._layout.shared(other.question.id, self._attempt.question.id))
 
     def _names(self, attempts: Iterable[Attempt]) -> frozenset[str]:
-        return frozenset(name for a in attempts for name in a.question.names) - self._graded
+        own = self._attempt.question.id
+        return frozenset(
+            name
+            for other in attempts
+            for name in set(other.question.names) - self._layout.shared(other.question.id, own)
+        )
 
     def _made_up_for(self) -> Iterable[Attempt]:
         """Failed answers that a right one was written to fit, and would not work without."""

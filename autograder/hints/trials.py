@@ -27,6 +27,7 @@ class _Noting(Link):
 
     def exchange(self, request: bytes) -> bytes:
         self.requests.append(request)
+        self._link.call_back = self.call_back
         return self._link.exchange(request)
 
     def cpu_seconds(self) -> float:

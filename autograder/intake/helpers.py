@@ -4,7 +4,7 @@ The handout carries a copy, so this imports only `work`, `errors` and `notebook`
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from ..errors import Unreadable
 from ..work import Cell
@@ -20,30 +20,40 @@ _MAX_DEPTH = 16  # of packages within packages
 
 
 def find_helpers(
-    cells: Iterable[Cell], available: Mapping[str, Callable[[], bytes]], provided: frozenset[str]
+    cells: Iterable[Cell],
+    available: Mapping[str, Callable[[], bytes]],
+    provided: frozenset[str],
+    answer_files: Collection[str] = (),
 ) -> dict[str, str]:
     """Return source by path. `available` is keyed by POSIX path from the notebook's folder."""
 
     def read(path: str) -> bytes | None:
+        if path in answer_files:  # an LMS may have taken it out of its folder
+            reader = available.get(path) or available.get(path.rpartition("/")[2])
+            return reader() if reader else None
         own = path in available and path.split("/")[0] not in provided
         return available[path]() if own else None
 
-    return follow_imports(cells, read) if available else {}
+    return follow_imports(cells, read, answer_files) if available else {}
 
 
-def follow_imports(cells: Iterable[Cell], read: Callable[[str], bytes | None]) -> dict[str, str]:
+def follow_imports(
+    cells: Iterable[Cell], read: Callable[[str], bytes | None], answer_files: Collection[str] = ()
+) -> dict[str, str]:
+    """`answer_files` are taken in any case, since a provided module may be what imports them."""
     found: dict[str, str] = {}
     room = MAX_CODE_CHARACTERS
-    pending = [("", cell.source) for cell in cells if cell.kind == "code"]
+    pending: list[Iterable[str]] = [_paths("", c.source) for c in cells if c.kind == "code"]
+    pending.append(answer_files)
     while pending:
-        for path in _paths(*pending.pop()):
+        for path in pending.pop():
             if path not in found and (data := read(path)) is not None:
                 found[path] = tidy(decode(data))
                 if (room := room - len(found[path])) < 0:
                     raise Unreadable(
                         f"{path} takes the imported code past {MAX_CODE_CHARACTERS:,} characters."
                     )
-                pending.append((path, found[path]))
+                pending.append(_paths(path, found[path]))
     return dict(sorted(found.items()))
 
 

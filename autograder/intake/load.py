@@ -62,7 +62,12 @@ def load(
         raise Unreadable(submission.problem)
     items = list(_Unpacker(limits).unpack(submission.files))
     scripts = [item for item in items if item.kind == "script"]
+    blanks = dict(expected.answer_files)
     candidates = [item for item in items if _may_be_work(item, expected)]
+    if not any(item.kind == "notebook" for item in candidates) and (
+        alone := _answer_files_alone(scripts, expected)
+    ):
+        return _noting_absent_files(alone, blanks)
     if len(candidates) > MAX_CANDIDATES:
         candidates = [item for item in candidates if item.kind == "notebook"] or candidates
     if len(candidates) > MAX_CANDIDATES:
@@ -73,7 +78,7 @@ def load(
     for item in candidates:
         try:
             cells = read_cells(item.read(), item.file.name)
-            helpers = find_helpers(cells, _importable(item, scripts), expected.provided)
+            helpers = find_helpers(cells, _importable(item, scripts), expected.provided, blanks)
         except Unreadable as error:
             harmless = item.kind == "text" or item.file.name.endswith("__init__.py")
             if not harmless or len(items) == 1:
@@ -89,6 +94,7 @@ def load(
     work = works[0][1]
     if len(works) > 1 or causes:
         work = _choose(works, causes, expected, reuploads=submission.lms == "canvas")
+    work = _noting_absent_files(work, blanks)
     if find_images:
         chosen = next(item for item, candidate in works if candidate.cells is work.cells)
         work = replace(work, images=find_images(work.cells, chosen.read()))
@@ -99,6 +105,22 @@ def load(
         if _DOCUMENT.search(name := item.file.name) and files.split_name(name)[0] not in exports
     ]
     return replace(work, notes=(*work.notes, f"Not read: {_listed(unread)}.")) if unread else work
+
+
+def _answer_files_alone(scripts: Sequence[_Item], expected: Expected) -> Work | None:
+    """Handed in without a notebook, they are graded beside the blank one."""
+    available = _by_bare_name(scripts)
+    helpers = find_helpers((), available, expected.provided, dict(expected.answer_files))
+    if not helpers:
+        return None
+    note = "No notebook was handed in, so the blank one was used."
+    return Work(next(iter(helpers)), expected.template, helpers, (note,))
+
+
+def _noting_absent_files(work: Work, answer_files: Iterable[str]) -> Work:
+    if absent := [name for name in answer_files if name not in work.helpers]:
+        return replace(work, notes=(*work.notes, f"Not handed in, so blank: {_listed(absent)}."))
+    return work
 
 
 class _Unpacker:
@@ -168,15 +190,22 @@ def _listed(names: Iterable[str]) -> str:
 def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[], bytes]]:
     """Modules beside the notebook; then any other by its bare name, as after `sys.path.append`."""
     folder = main.file.name[: main.file.name.rfind("/") + 1]
-    beside, elsewhere = {}, {}
-    for script in sorted(scripts, key=lambda s: (-s.file.name.count("/"), s.order)):
-        name = script.file.name
-        if script is not main:
-            if name.startswith(folder):
-                beside[name.removeprefix(folder)] = script.read
-            if files.split_name(name)[0] not in sys.stdlib_module_names:
-                elsewhere[name.rpartition("/")[2]] = script.read
-    return elsewhere | beside
+    others = [script for script in scripts if script is not main]
+    beside = {
+        script.file.name.removeprefix(folder): script.read
+        for script in sorted(others, key=lambda script: script.order)
+        if script.file.name.startswith(folder)
+    }
+    return _by_bare_name(others) | beside
+
+
+def _by_bare_name(scripts: Sequence[_Item]) -> dict[str, Callable[[], bytes]]:
+    """Of several, the one in the fewest folders, and then the latest."""
+    return {
+        script.file.name.rpartition("/")[2]: script.read
+        for script in sorted(scripts, key=lambda s: (-s.file.name.count("/"), s.order))
+        if files.split_name(script.file.name)[0] not in sys.stdlib_module_names
+    }
 
 
 def _choose(
@@ -249,7 +278,8 @@ def _weigh(item: _Item, work: Work, expected: Expected) -> _Evidence:
 
 @lru_cache(maxsize=1)
 def _template_definitions(expected: Expected) -> dict[str, tuple[bytes, int]]:
-    return _definitions((c.source for c in expected.template if c.kind == "code"), expected.names)
+    code = [cell.source for cell in expected.template if cell.kind == "code"]
+    return _definitions([*dict(expected.answer_files).values(), *code], expected.names)
 
 
 def _definitions(sources: Iterable[str], names: frozenset[str]) -> dict[str, tuple[bytes, int]]:

@@ -18,7 +18,7 @@ def build(assignment: Assignment, output: Path) -> list[Path]:
     """Nothing is written unless all of it can be."""
     name = assignment.name
     require_installed(assignment.packages)
-    handout = handout_files(assignment, Reference(assignment).prepare())
+    handout = handout_files(Reference(assignment))
     solved = notebook_cells(assignment.master, assignment.forbidden, solved=True)
     built = {
         "handout.zip": _zipped(handout),

@@ -18,6 +18,7 @@ from ..course.assignment import DISTRIBUTION, ENGINE, Assignment
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
+from ..grading.reference import Reference
 from ..reports.text import HIDDEN_REMAIN
 from ..student.kit import KIT_FILE, PUBLIC, Kit
 from ..student.numpy_release import numpy_names
@@ -71,7 +72,8 @@ On Colab, open {name}.ipynb, then upload handout.zip, still zipped, under Files 
 """
 
 
-def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict[str, bytes]:
+def handout_files(reference: Reference) -> dict[str, bytes]:
+    assignment, exercises = reference.assignment, reference.prepare()
     name = assignment.name
     kit = _kit(assignment, exercises)
     texts = {
@@ -85,7 +87,7 @@ def handout_files(assignment: Assignment, exercises: Sequence[Exercise]) -> dict
         test = _OTTER_TEST.format(runtime=RUNTIME, id=exercise.question.id, remain=HIDDEN_REMAIN)
         texts[f"tests/{exercise.question.id}.py"] = test
     checks = public_checks(assignment, exercises)
-    refuse_leaks(assignment, exercises, checks, kit)
+    refuse_leaks(reference, checks, kit)
     texts |= {f"{RUNTIME}/{PUBLIC}/{name}/{path}": source for path, source in checks.items()}
     return {
         f"{name}.ipynb": notebook_bytes(assignment.template),
@@ -139,7 +141,7 @@ def _graders_packages(assignment: Assignment) -> frozenset[str]:
         for package, distributions in metadata.packages_distributions().items()
         if required.intersection(map(canonicalize_name, distributions))
     }
-    trees: list[ast.AST] = [statement.node for statement in assignment.master.statements]
+    trees: list[ast.AST] = [statement.node for statement in assignment.master.all_statements]
     provided = assignment.provided_files
     trees += [ast.parse(provided[name]) for name in provided if name.endswith(".py")]
     for tree in trees:

@@ -100,30 +100,43 @@ def _place(place: Place, label: str = "") -> str:
 
 
 def _picture(picture: Picture) -> str:
-    gaps = [
-        [(a - b) * (abs(a - b) > picture.tolerance) for a, b in zip(*rows, strict=True)]
+    gaps: Sequence[Sequence[float]] = picture.wrong or [
+        [_gap(float(a), float(b), picture.tolerance) for a, b in zip(*rows, strict=True)]
         for rows in zip(picture.yours, picture.expected, strict=True)
     ]
 
-    def table(caption: str, values: Sequence[Sequence[float]], tint: str) -> str:
+    def table(caption: str, values: Sequence[Sequence[float | str]], tint: str) -> str:
         rows = [
             "".join(_cell(value, tint if gap else "") for value, gap in zip(*pair, strict=True))
             for pair in zip(values, gaps, strict=True)
         ]
+        if picture.rows:
+            labelled = zip(picture.rows, rows, strict=True)
+            heading = "".join(f"<th>{escape(label)}</th>" for label in ("", *picture.columns))
+            rows = [heading, *(f"<th>{escape(label)}</th>{row}" for label, row in labelled)]
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table><caption>{caption} {escape(picture.caption)}</caption>{body}</table>"
 
-    tables = (
-        table("yours", picture.yours, "ag-off"),
-        table("expected", picture.expected, "ag-right"),
-        table("difference", gaps, "ag-off"),
+    tables = table("yours", picture.yours, "ag-off") + table(
+        "expected", picture.expected, "ag-right"
     )
-    return f'<section class="ag-arrays">{"".join(tables)}</section>'
+    if not picture.rows:
+        tables += table("difference", gaps, "ag-off")
+    return f'<section class="ag-arrays">{tables}</section>'
 
 
-def _cell(value: float, tint: str) -> str:
-    whole = math.isfinite(value) and value == round(value) and abs(value) < 1e6
-    text = f"{int(value)}" if whole else f"{value:.3g}"
+def _gap(yours: float, expected: float, tolerance: float) -> float:
+    is_same = yours == expected or (math.isnan(yours) and math.isnan(expected))
+    return 0 if is_same or abs(yours - expected) <= tolerance else yours - expected
+
+
+def _cell(value: float | str, tint: str) -> str:
+    if isinstance(value, str):
+        text = escape(value)
+    elif math.isfinite(value) and value == round(value) and abs(value) < 1e6:
+        text = f"{int(value)}"
+    else:
+        text = f"{value:.3g}"
     return f'<td class="{tint}">{text}</td>' if tint else f"<td>{text}</td>"
 
 

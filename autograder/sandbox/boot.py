@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from ..course.model import Rules
 from ..source.cell_text import CellText
+from ..source.landmarks import Landmarks
 from ..work import Work
 from .supervisor import Launcher, Sandbox
 from .wire import Boot
@@ -24,8 +27,24 @@ def sandbox_for(
     }
     files = {name: source.encode() for name, source in work.helpers.items()}
     for name in provided:  # data files are the launcher's to supply
-        if name.endswith(".py") and name.partition("/")[0].removesuffix(".py") not in rules.stubs:
+        is_module = name.endswith(".py")
+        is_stub = name.partition("/")[0].removesuffix(".py") in rules.stubs
+        if is_module and not is_stub and not (name in rules.answer_files and name in files):
             files[name] = provided[name]
-    settings = rules.stubs, rules.forbidden, rules.seed, rules.limits, rules.blanks
-    boot = Boot(cells, files, rules.names, *settings, installed=installed)
+    landmarks = Landmarks(work.cells)
+    boot = Boot(
+        cells,
+        files,
+        rules.names,
+        rules.stubs,
+        rules.forbidden,
+        rules.seed,
+        rules.limits,
+        rules.blanks,
+        installed=installed,
+        answers=tuple(replace(a, cell=landmarks.checked(a.question)) for a in rules.answers),
+        headings=landmarks.headings,
+        answer_files=rules.answer_files,
+        is_seeded=rules.is_seeded,
+    )
     return Sandbox(launcher, boot, CellText(work.cells))

@@ -2,10 +2,10 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from ..limits import MB, Limits
+from ..limits import Limits
 from ..results import Outcome, Place
 from . import wire
 from .inside.host import Host
@@ -38,6 +38,8 @@ class Link(ABC):
     limits = Limits()
     callables: frozenset[str] = frozenset()  # graded names that are functions or classes
     hides_values = False  # whether a check is kept from seeing what is returned
+    objects: frozenset[str] | None = None  # of a replayed reference; see `Conversation`
+    call_back: Callable[[bytes], bytes] | None = None  # answers a `wire.Calling`, during a case
 
     def prepare(self, names: Iterable[str], hidden: bool) -> None:  # noqa: B027
         """The next cases ask for the globals `names`, and their inputs may be `hidden`."""
@@ -73,11 +75,11 @@ class Link(ABC):
         """The last line that gives the global `name` a value, if that is known."""
         return None
 
-    def uses(self, roots: Iterable[str]) -> set[str] | None:
+    def uses(self, roots: Iterable[str], broadly: bool = False) -> set[str] | None:
         """The names that `roots` depend on, by the student's account; None if there is none."""
         self.begin()
         with suppress(Stopped, wire.Malformed):
-            reply = wire.read_reply(self.exchange(wire.encode(wire.Uses(sorted(roots)))))
+            reply = wire.read_reply(self.exchange(wire.encode(wire.Uses(sorted(roots), broadly))))
             return reply.names if isinstance(reply, wire.Used) else None
         return None
 
@@ -89,11 +91,8 @@ class LocalLink(Link):
         self._host = host
         self.callables = host.callables
 
-    @classmethod
-    def to(cls, namespace: dict, names: Collection[str]) -> "LocalLink":
-        return cls(Host(namespace, names, cls.limits.reply_mb * MB))
-
     def exchange(self, request: bytes) -> bytes:
+        self._host.call_back = self.call_back
         return wire.encode(self._host.reply(request))
 
     def cpu_seconds(self) -> float:

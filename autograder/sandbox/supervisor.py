@@ -65,7 +65,8 @@ class Sandbox(Link, AbstractContextManager):
     @contextmanager
     def retrying(self, retry: wire.Retry, graded: Collection[str]) -> Iterator[None]:
         """Run cases with part of the reference, in a process that never held `graded`."""
-        if not self._held.isdisjoint(graded):
+        is_dirty = self._prepared_for and self._prepared_for.from_the_top
+        if is_dirty or retry.from_the_top or not self._held.isdisjoint(graded):
             self.close()
         self._retry = retry
         try:
@@ -98,7 +99,12 @@ class Sandbox(Link, AbstractContextManager):
             raise garbled()
         try:
             self._process.send(request, self.budget.watch)
-            return self._process.receive(self.budget.watch)
+            reply = self._process.receive(self.budget.watch)
+            while wire.is_calling(reply) and self.call_back:
+                self.budget.watch()
+                self._process.send(self.call_back(reply), self.budget.watch)
+                reply = self._process.receive(self.budget.watch)
+            return reply
         except Stopped as stopped:
             raise self.halt(stopped) from None
 
@@ -177,12 +183,17 @@ class Sandbox(Link, AbstractContextManager):
     def _start(self) -> None:
         self._forget()
         self._process = self._launcher.start()
+        if self._retry and self._retry.from_the_top:
+            self._prepared_for = self._retry
+        boot = replace(self.boot, skip=frozenset(self._skipped), retry=self._prepared_for)
         try:
-            ready = self._run_cells(replace(self.boot, skip=frozenset(self._skipped)))
+            ready = self._run_cells(boot)
         except Stopped as stopped:
+            if boot.retry:
+                raise RetryStopped from stopped
             self._skip(stopped)
             return
-        if self._problems is None:
+        if self._problems is None and not boot.retry:
             self._problems = [*self._skipped.values(), *map(_clipped, ready.problems)]
             self.output = ready.output[: int(self.limits.output_mb * MB)]
 
@@ -191,13 +202,20 @@ class Sandbox(Link, AbstractContextManager):
         process, watch = self._process, self.budget.watch
         assert process
         self._statement = None
+        answers = self._prepared_for.answers.values() if self._prepared_for else ()
+        spare_steps = sum(source.count("\n") for source in answers)
         self.budget.allow(process, SETUP_SECONDS)
         try:
             with suppress(Stopped):  # if it has failed already, its reply says why
                 process.send(wire.encode(order), watch)
             reply = wire.read_reply(process.receive(watch))
-            while isinstance(reply, wire.Starting) and _follows(reply, self._statement, self.boot):
-                self._statement = reply
+            while isinstance(reply, wire.Starting):
+                if reply.cell == wire.REFERENCE_CELL and spare_steps:
+                    spare_steps -= 1
+                elif _follows(reply, self._statement, self.boot):
+                    self._statement = reply
+                else:
+                    break
                 self.budget.allow(process, self.limits.statement_seconds)
                 reply = wire.read_reply(process.receive(watch))
         except Stopped as stopped:

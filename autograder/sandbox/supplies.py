@@ -14,7 +14,6 @@ LIBRARY_SETTINGS = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",  # so `n_jobs=-1` works where no process can be started
     "CUDA_VISIBLE_DEVICES": "",
-    "MPLBACKEND": "template",
 }
 
 

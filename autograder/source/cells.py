@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from .magics import binds_nothing, parse_cell
@@ -16,7 +16,6 @@ class CellStatement(Statement):
         super().__init__(node)
         self.cell, self.index = cell, index
         self.has_run = False
-        self.was_stopped = False  # by a limit, in an earlier sandbox
 
     def stepping_over_errors(self, methods: Collection[str]) -> "CellStatement":
         """A copy in which `methods` go on after a statement that fails, and then return None.
@@ -31,16 +30,25 @@ class CellStatement(Statement):
 
 
 def statements_of_cell(number: int, text: str, graded: frozenset[str]) -> list[CellStatement]:
-    nodes: list[ast.stmt] = []
-    for node in parse_cell(text, f"<cell {number}>"):
-        if isinstance(node, ast.Import):  # in `import a, b`, a missing `a` must not cost `b`
-            nodes += [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
-        else:
-            nodes.append(node)
+    nodes = one_name_each(parse_cell(text, f"<cell {number}>"))
     statements = [CellStatement(node, number, index) for index, node in enumerate(nodes)]
     if binds_nothing(text):  # these may still supply an answer that is nowhere else
         return [each for each in statements if each.only_defines or each.binds & graded]
     return statements
+
+
+def one_name_each(nodes: Iterable[ast.stmt]) -> list[ast.stmt]:
+    """In `import a, b` or `from m import a, b`, a missing `a` must not cost `b`."""
+    found: list[ast.stmt] = []
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                found.append(single)
+        else:
+            found.append(node)
+    return found
 
 
 def _guarded(statement: ast.stmt) -> ast.stmt:

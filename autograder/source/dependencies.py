@@ -36,8 +36,12 @@ class Dependencies:
         cells: Sequence[Sequence[Statement]],
         graded: Collection[str],
         harmless: Collection[str],
+        is_seeded: bool = False,
     ) -> None:
-        """`harmless` names the modules whose use changes nothing, beyond the usual ones."""
+        """`harmless` names the modules whose use changes nothing, beyond the usual ones.
+
+        Unless the notebook `is_seeded` by its own code, the generators restart before each cell.
+        """
         self._statements = [statement for cell in cells for statement in cell]
         self._graded = graded
         self._harmless = harmless
@@ -54,7 +58,8 @@ class Dependencies:
         for cell in cells:
             for position, statement in enumerate(cell):
                 self._add(statement, above=cell[:position])
-            self._changers.pop(Shared.RANDOM, None)
+            if not is_seeded:
+                self._changers.pop(Shared.RANDOM, None)
 
     def needed(self, roots: Iterable[str]) -> set[Statement]:
         """The statements that can make a difference to what calling or reading `roots` gives."""
@@ -62,7 +67,8 @@ class Dependencies:
         reach = self._follow(mentions, runs=True, also=self._changers[Shared.PROCESS])
         if Shared.NAMESPACE in reach.shared or self._changers[Shared.NAMESPACE]:
             return set(self._statements)
-        found = {*reach.reads, *self._changers_of(reach.shared), *self._binders["*"]}
+        shared = reach.shared - {Shared.RANDOM}  # they restart before each case
+        found = {*reach.reads, *self._changers_of(shared), *self._binders["*"]}
         pending = list(found)
         while pending:
             new = self._needs[pending.pop()] - found

@@ -10,8 +10,18 @@ from .magics import binds_nothing
 
 
 class Drafts:
-    def __init__(self, cells: Mapping[int, str], graded: frozenset[str], blanks: Collection[str]):
-        """`blanks` holds the outlines of the template's unanswered definitions."""
+    def __init__(
+        self,
+        cells: Mapping[int, str],
+        graded: frozenset[str],
+        blanks: Collection[str],
+        reused: Collection[str],
+    ) -> None:
+        """`blanks` holds the outlines of the template's unanswered definitions.
+
+        A second definition of a name that is `reused` is no draft, but another question's answer.
+        """
+        self._reused = reused
         self._cells = cells
         self._graded = graded
         self._blanks = blanks
@@ -22,7 +32,7 @@ class Drafts:
 
     def objection(self, statement: CellStatement) -> str:
         """What to tell the student, if `statement` must not be run."""
-        for name in sorted(statement.binds & self._standing.keys()):
+        for name in sorted(statement.binds.difference(self._reused) & self._standing.keys()):
             earlier, why = self._standing[name], self._unreached.get(statement.cell)
             if self._is_blank(statement):
                 why = "it is the blank one from the template"

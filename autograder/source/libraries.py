@@ -9,7 +9,7 @@ from enum import Enum, auto
 class Shared(Enum):
     """State that lies outside the notebook's own objects."""
 
-    RANDOM = auto()  # the global generators, which restart before each cell
+    RANDOM = auto()  # the global generators
     FILES = auto()
     FIGURES = auto()
     PROCESS = auto()  # a setting, a patched module, or anything else that an answer may meet

@@ -39,8 +39,17 @@ def exercised(statements: Sequence[Statement], roots: Iterable[str]) -> set[str]
         found |= new
 
 
-def excerpt(source: str, statements: Sequence[Statement], names: Collection[str]) -> str:
-    """The source of the statements that bind any of `names`, and nothing else."""
+def binding(statements: Iterable[Statement], names: Collection[str]) -> list[Statement]:
+    return [statement for statement in statements if not statement.binds.isdisjoint(names)]
+
+
+def excerpt(source: str, statements: Iterable[Statement]) -> str:
+    """The source of `statements`, and nothing else."""
     lines = source.split("\n")
-    kept = [s for s in statements if not s.binds.isdisjoint(names)]
-    return "".join("\n".join(lines[s.lines]) + "\n\n\n" for s in kept)
+    spans = dict.fromkeys((each.lines.start, each.lines.stop) for each in statements)
+    return "".join("\n".join(lines[start:stop]) + "\n\n\n" for start, stop in spans)
+
+
+def module_name(path: str) -> str:
+    """`lab.layers` for "lab/layers.py"."""
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

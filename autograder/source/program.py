@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from .cells import CellStatement
 from .dependencies import Dependencies, is_stateless
-from .names import exercised, reached
+from .names import exercised, module_name, reached
+from .places import changes
 from .statement import Statement, statements_of
 
 MAX_ANALYSED = 1500  # statements; the work grows with their square, so past this all of them run
@@ -21,6 +22,7 @@ class Program:
         inert: Collection[str],
         forbidden: Collection[str],
         hurried: bool,
+        is_seeded: bool,
     ) -> None:
         """`inert` modules do nothing. `hurried`: run only what the answers evidently need."""
         self.statements = [statement for cell in cells for statement in cell]
@@ -28,10 +30,11 @@ class Program:
         self._graded = graded
         self._forbidden = forbidden
         self._hurried = hurried
+        self._is_seeded = is_seeded
         self._helpers: list[Statement] = []
         harmless = {*(name.partition(".")[0] for name in inert), *forbidden}
         for path in [path.removesuffix(".py") for path in files if path.endswith(".py")]:
-            self.modules.add(path.removesuffix("/__init__").replace("/", "."))
+            self.modules.add(module_name(path))
             with suppress(SyntaxError, ValueError, RecursionError):  # importing it will say so
                 module = statements_of(files[f"{path}.py"])
                 self._helpers += module
@@ -39,7 +42,7 @@ class Program:
                     harmless.add(path)
         self._dependencies = None
         if len(self.statements) <= MAX_ANALYSED:
-            self._dependencies = Dependencies(cells, graded, harmless)
+            self._dependencies = Dependencies(cells, graded, harmless, is_seeded)
 
     def to_run(self, roots: Iterable[str]) -> list[CellStatement]:
         """With those that can only fail, so that the student is told of them."""
@@ -49,22 +52,28 @@ class Program:
     def imports(self, module: str) -> bool:
         return any(_imports(statement, [module]) for statement in self._live())
 
-    def uses(self, roots: Collection[str], values: set[str]) -> set[str] | None:
+    def uses(self, roots: Collection[str], values: set[str], broadly: bool) -> set[str] | None:
         """The names, and each `.attribute`, read behind `roots`. `values` are those not code.
 
-        None if some of that code has no source here, having come from `exec` or a written file.
+        `broadly` adds whatever else may have had a part in those values, if only by drawing random
+        numbers. None if some of the code has no source here, having come from `exec`, say.
         """
         live = self._live()
         code = self._graded.intersection(roots) - values
         if code.difference(*(statement.binds for statement in live)):
             return None
-        words = (statement.reading.words[None] for statement in self._builders_of(values))
-        return exercised(live, set(roots).union(*words))
+        found = set(roots)
+        named = reached(live, values)
+        for statement in self._builders_of(values):
+            if broadly or changes(statement, named):
+                found |= statement.reading.words[None]
+            if broadly and self._is_seeded:
+                found |= statement.binds
+        return exercised(live, found)
 
     def to_run_again(
         self,
         roots: frozenset[str],
-        values: set[str],
         replaced: frozenset[str],
         crashing: frozenset[str],
     ) -> Iterator[tuple[CellStatement, bool]]:
@@ -72,23 +81,20 @@ class Program:
 
         That is so if it was made from a name in `replaced`, or defines a method in `crashing`.
         """
-        live, builders = self._live(), self._builders_of(values)
+        live = self._live()
         wanted = reached(live, roots, but=replaced)
         stale = set(replaced)
         for statement in self.statements:
-            # What met a limit the first time is tried again only for a graded value.
-            is_live = statement.has_run or (statement.was_stopped and statement.binds & values)
-            is_wanted = statement in builders or statement.binds & wanted
             patched = statement.binds - statement.reading.names
             is_replaced = patched & replaced or (statement.binds and statement.binds <= replaced)
-            if not is_live or not is_wanted or is_replaced:
+            if not statement.has_run or not statement.binds & wanted or is_replaced:
                 continue
             evaluated = {mention.name for mention in statement.reading.now} | statement.binds
             if statement.reading.calls:
                 evaluated = reached(live, evaluated)
             if statement.reading.functions & crashing:
                 statement = statement.stepping_over_errors(crashing)
-            elif statement not in builders and not evaluated & stale:
+            elif not evaluated & stale:
                 yield statement, False
                 continue
             stale |= statement.binds

@@ -26,21 +26,28 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         self._questions = [exercise.question.id for exercise in exercises()]
         _prepare_kernel()
 
-    @grading_mode_disabled  # type: ignore[untyped-decorator]
-    def check(self, question: str, global_env: dict[str, Any] | None = None) -> Report:
+    def check(self, question: str, global_env: dict[str, Any] | None = None) -> Any:
         """Run one question's public checks on the code as you last ran it."""
+        namespace = global_env or vars(sys.modules["__main__"])
+        if question in self._questions:
+            live.keep_if_reused(question, namespace)
+        return self._check(question, namespace)
+
+    @grading_mode_disabled  # type: ignore[untyped-decorator]
+    def _check(self, question: str, namespace: dict[str, Any]) -> Report:
         if question not in self._questions:
             written = any(question == each.id for each in kit().questions)
             remark = f"There is no question {question!r}. Try: {', '.join(self._questions)}."
             return Report((), remarks=["Staff mark this one by hand." if written else remark])
         live.latest.pop(question, None)
-        outcome = super().check(question, global_env or vars(sys.modules["__main__"]))
+        outcome = super().check(question, namespace)
         return live.latest.get(question) or Report((), remarks=[outcome.summary()])
 
     @grading_mode_disabled  # type: ignore[untyped-decorator]
     def check_all(self) -> Report:
         """Run every question's public checks."""
-        reports = [self.check(question) for question in self._questions]
+        namespace = vars(sys.modules["__main__"])
+        reports = [self._check(question, namespace) for question in self._questions]
         results = [result for report in reports for result in report.questions]
         remarks = dict.fromkeys(remark for report in reports for remark in report.remarks)
         return Report(results, remarks=list(remarks))

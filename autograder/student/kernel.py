@@ -15,9 +15,9 @@ from ..results import Detail, Place
 from ..sandbox import wire
 from ..sandbox.inside.errors import clipped, report
 from ..source.cell_text import CellText
-from ..source.text import defined_names
+from ..source.text import defined_names, letters
 from ..work import Cell, Work
-from .saved import HANDOUT, kit, with_helpers
+from .saved import HANDOUT, is_own, kit, with_helpers
 
 # The graded names of which memory holds an older answer than the screen, with the title and reason.
 undefined: dict[str, tuple[str, Detail]] = {}
@@ -106,13 +106,9 @@ def _respelt(name: str, typed: Iterable[str], namespace: dict[str, Any]) -> str 
     for own in typed:
         for kind in (type, FunctionType):
             is_alike = isinstance(namespace.get(own), kind) and isinstance(namespace[name], kind)
-            if is_alike and _letters(own) == _letters(name):
+            if is_alike and letters(own) == letters(name):
                 return own
     return None
-
-
-def _letters(name: str) -> str:
-    return name.lower().replace("_", "")
 
 
 def _detail(error: BaseException, count: int) -> Detail:
@@ -126,7 +122,8 @@ def _detail(error: BaseException, count: int) -> Detail:
 
 
 def _provided(filename: str) -> bool:
-    return any(Path(filename).is_relative_to(HANDOUT / name) for name in kit().provided)
+    path = Path(filename)
+    return path.is_relative_to(HANDOUT) and not is_own(path.relative_to(HANDOUT).as_posix())
 
 
 def _show_without_our_frames(

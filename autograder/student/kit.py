@@ -33,7 +33,7 @@ class Kit(Struct, frozen=True):
     mistakes: dict[str, list[KnownMistake]]  # by question id
 
     def exercises(self, runtime: Path) -> list[Exercise]:
-        cases = collect(runtime / PUBLIC / self.name, self.rules.seed)
+        cases = collect(runtime / PUBLIC / self.name, self.rules)
         return [
             Exercise(
                 question,

@@ -14,11 +14,14 @@ from ..hints.self_check import check_publicly
 from ..limits import MB
 from ..results import CheckResult, Outcome, QuestionResult
 from ..sandbox.budget import Exhausted
+from ..sandbox.inside.entropy import generators_restored
 from ..sandbox.inside.environment import INERT_PACKAGES
 from ..sandbox.inside.host import Host
+from ..sandbox.inside.kept import is_kept, keep
 from ..sandbox.inside.like_the_grader import is_lacking, refuse_what_numpy_has_removed
 from ..sandbox.supervisor import Sandbox
 from ..source.names import exercised
+from ..source.places import Answer
 from ..source.statement import Statement, statements_of
 from . import kernel
 from .report import Report
@@ -29,7 +32,12 @@ SEARCH_SECONDS = 6  # of CPU time; the search itself needs a fraction of this on
 _IMPORT = re.compile(r"^[ \t]*(?:from +(\w[\w.]*) +import\b|import +([\w., ]+))", re.MULTILINE)
 
 latest: dict[str, Report] = {}  # by question; Otter's results have no room for a picture
+_kept: dict[str, Any] = {}
 
+_REUSED = (
+    'Later cells change the answer to {0}, so it is graded as it stands at grader.check("{0}"). '
+    "If you have run those, run the cells again from the top down to that check."
+)
 _INTERRUPTED = (
     "The check of {} was stopped at the line above. "
     "If that line is in a loop, see whether the loop can ever end."
@@ -43,9 +51,24 @@ def pass_public_checks(question_id: str, namespace: dict[str, Any]) -> None:
     except KeyboardInterrupt as interrupt:
         interrupt.args = (_INTERRUPTED.format(question_id),)
         raise
-    report = latest[question_id] = Report([result], remarks=numpy_remarks(_sources(question_id)))
+    remarks = numpy_remarks(_sources(question_id))
+    if not result.passed and _answer(question_id).is_reused:
+        remarks.append(_REUSED.format(question_id))
+    report = latest[question_id] = Report([result], remarks=remarks)
     if not report.passed_all:
         raise AssertionError(f"\n{report!r}")
+
+
+def keep_if_reused(question_id: str, namespace: dict[str, Any]) -> None:
+    """At its own check cell, so that `check_all` can see it after later cells have changed it."""
+    if (answer := _answer(question_id)).is_reused:
+        copies = {name: namespace[name] for name in answer.names if name in namespace}
+        keep(copies, answer, is_used_later=True)
+        _kept.update({name: value for name, value in copies.items() if is_kept(name)})
+
+
+def _answer(question_id: str) -> Answer:
+    return next(answer for answer in kit().rules.answers if answer.question == question_id)
 
 
 def _not_run(question_id: str) -> QuestionResult | None:
@@ -61,20 +84,23 @@ def _not_run(question_id: str) -> QuestionResult | None:
 
 def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     rules = kit().rules
-    if _imports_what_the_grader_lacks(_sources(question_id)):
+    # The kernel may hold an answer file as it was when it was first imported.
+    reads_files = rules.answer_files and not _answer(question_id).is_kept
+    if reads_files or _imports_what_the_grader_lacks(_sources(question_id)):
         return _run_afresh(question_id)
+    namespace = namespace | _kept if _kept else namespace
     host = Host(
         namespace,
         asked_by(exercises()),
         rules.limits.reply_mb * MB,
         modules={"__main__", *kernel.own_modules()},
         origin=kernel.origin,
-        uses=lambda roots: exercised(_statements(), roots),
+        uses=lambda order: exercised(_statements(), order.roots),
         blanks=rules.blanks,
     )
     link = KernelLink(host, rules.limits)
     try:
-        with link.watched(), link.few_prints(), warnings.catch_warnings():
+        with link.watched(), link.few_prints(), warnings.catch_warnings(), generators_restored():
             refuse_what_numpy_has_removed()
             return check_publicly(exercises(), link, _spare_sandbox, only=question_id)[0]
     finally:

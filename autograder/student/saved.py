@@ -50,10 +50,14 @@ def read_work(path: Path) -> Work:
 def with_helpers(path: Path, cells: tuple[Cell, ...]) -> Work:
     def read_helper(name: str) -> bytes | None:
         file = path.parent / name
-        own = name.partition("/")[0] not in kit().provided and file != path
-        return file.read_bytes() if own and file.is_file() else None
+        return file.read_bytes() if is_own(name) and file != path and file.is_file() else None
 
-    return Work(path.name, cells, follow_imports(cells, read_helper))
+    return Work(path.name, cells, follow_imports(cells, read_helper, kit().rules.answer_files))
+
+
+def is_own(name: str) -> bool:
+    """Whether the student writes the file that has this POSIX path from the notebook."""
+    return name in kit().rules.answer_files or name.partition("/")[0] not in kit().provided
 
 
 def sandbox_of(work: Work, rules: Rules) -> Sandbox:

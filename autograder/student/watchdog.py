@@ -18,6 +18,7 @@ import psutil
 from ..limits import MB, Limits
 from ..results import Outcome, Place
 from ..sandbox import wire
+from ..sandbox.inside.capture import Capture
 from ..sandbox.inside.errors import clipped
 from ..sandbox.inside.host import Host
 from ..sandbox.link import LocalLink, Stopped, over_limit
@@ -71,11 +72,11 @@ class KernelLink(LocalLink):
         @wraps(printing)
         def limited(*values: object, file: Any = None, **options: Any) -> None:
             nonlocal count
-            if file is None:
-                count += 1
-            if file is not None:
+            if file is not None or isinstance(sys.stdout, Capture):
                 printing(*values, file=file, **options)
-            elif count <= _MOST_PRINTS:
+                return
+            count += 1
+            if count <= _MOST_PRINTS:
                 with self._uncounted():
                     printing(*values, **options)
             elif count == _MOST_PRINTS + 1:

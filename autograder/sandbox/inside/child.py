@@ -14,8 +14,10 @@ from typing import NoReturn
 import msgspec
 
 from ...limits import MB
+from ...results import Problem
 from .. import wire
 from . import environment
+from .answer_modules import without_syntax_errors
 from .entropy import Entropy
 from .errors import clipped
 from .forbidden import Forbidden
@@ -23,7 +25,7 @@ from .host import Host
 from .leftovers import Leftovers
 from .like_the_grader import hide_other_packages, refuse_what_numpy_has_removed
 from .notebook import Notebook, OverLimit
-from .retry import prepare_retry
+from .retry import prepare_retry, run_with_reference
 from .workshop import Workshop
 
 _SEND_BYTES, _SEND_SECONDS = MB, 0.02
@@ -36,7 +38,10 @@ class _Line:
         self._read, self._write = channel.makefile("rb").read, channel.sendall
 
     def send(self, message: wire.Reply) -> None:
-        self._write(wire.framed(wire.encode(message)))
+        self.write(wire.encode(message))
+
+    def write(self, message: bytes) -> None:
+        self._write(wire.framed(message))
 
     def receive(self) -> bytes:
         return self._read(*wire.FRAME.unpack(self._read(wire.FRAME.size)))
@@ -61,19 +66,31 @@ def serve(
 
 
 def _answer(line: _Line, boot: wire.Boot, provided: Mapping[str, int]) -> NoReturn:
+    slips: list[Problem] = []
+    for name in boot.answer_files:
+        boot.files[name], found = without_syntax_errors(name, boot.files[name])
+        slips += found
     _write_files(boot.files)
     sys.path.append(os.getcwd())
     sys.dont_write_bytecode = True
     settle = Leftovers(boot.limits, provided).settle
     entropy = Entropy(boot.seed)
-    notebook = Notebook(boot, line.send, settle, entropy.reset)
+    notebook = Notebook(boot, line.send, settle, lambda cell: entropy.reset(cell=cell))
+    notebook.problems += slips
     output = environment.Output(boot.limits.output_mb * MB)
     environment.prepare(notebook.namespace, boot.stubs, output)
     if boot.installed:
         refuse_what_numpy_has_removed()
         hide_other_packages({*boot.installed, *boot.stubs, *environment.INERT_PACKAGES})
     Forbidden.install(boot.forbidden)
-    notebook.run()
+    if boot.retry:
+        run_with_reference(notebook, boot.retry, boot)
+    else:
+        notebook.run(boot.names | boot.also_asked)
+
+    def call_back(calling: bytes) -> bytes:
+        line.write(calling)
+        return line.receive()
 
     def ready() -> Host:
         host = Host(
@@ -82,10 +99,11 @@ def _answer(line: _Line, boot: wire.Boot, provided: Mapping[str, int]) -> NoRetu
             boot.limits.reply_mb * MB,
             modules=notebook.program.modules,
             origin=notebook.origin,
-            uses=lambda roots: notebook.program.uses(roots, notebook.values_among(roots)),
+            uses=notebook.uses,
             before_case=partial(entropy.reset, notebook.program.imports("random")),
             passes_on=(),
             blanks=boot.blanks,
+            call_back=call_back,
         )
         line.send(wire.Ready([*host.callables], notebook.problems, output.finish()))
         return host

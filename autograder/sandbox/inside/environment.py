@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...limits import MB
+from .figures import use_quiet_backend
 
 # Importing any of these is harmless, and using them does nothing.
 INERT = (
@@ -64,7 +65,7 @@ class Output(io.TextIOBase):
 
     def print(self, *values: object, file: Any = None, **options: Any) -> None:
         """Formatting an array costs far more than most answers do, so skip what nobody sees."""
-        if self.room > 0 or file not in (None, self):
+        if self.room > 0 or (file or sys.stdout) is not self:
             self._print(*values, file=file, **options)
 
     def finish(self) -> str:
@@ -90,6 +91,7 @@ def prepare(namespace: dict[str, Any], stubs: Iterable[str], output: Output) -> 
     sys.stdin = io.StringIO()
     sys.argv = ["notebook"]
     warnings.simplefilter("ignore")
+    use_quiet_backend()
 
     @wraps(print)  # Numba looks each built-in up again by its name, and fails if that differs
     def quiet_print(*values: object, **options: Any) -> None:

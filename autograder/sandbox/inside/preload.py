@@ -12,6 +12,7 @@ import numpy as np
 
 from ...errors import UserError
 from ...machine import memory_in_use
+from .figures import BACKEND, use_quiet_backend
 from .forbidden import Forbidden
 
 
@@ -20,6 +21,7 @@ def preload(modules: Sequence[str], forbidden: Sequence[str]) -> int:
     if not modules:
         return 0
     before = memory_in_use()
+    use_quiet_backend()
     Forbidden.install(forbidden)  # or a forbidden part of a package would lie ready for use
     with warnings.catch_warnings(action="ignore"):
         for name in modules:
@@ -55,7 +57,7 @@ def _use_matplotlib() -> None:
     figure = import_module("matplotlib.figure").Figure(figsize=(1, 1))
     figure.subplots().plot([0, 1])
     figure.savefig(io.BytesIO(), format="png")
-    import_module("matplotlib.pyplot").switch_backend("template")
+    import_module("matplotlib.pyplot").switch_backend(BACKEND)
 
 
 def _use_pandas() -> None:

@@ -1,12 +1,17 @@
 """Set a notebook up for a retry: the reference stands in for answers that have failed."""
 
+import ast
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, partial
+from importlib import import_module
 from inspect import getattr_static, ismemberdescriptor
 from typing import Any
 
-from ..wire import Retry
-from .notebook import Notebook
+from ..wire import Boot, Retry
+from .figures import close_figures
+from .notebook import FLAGS, Notebook, Stop
 
 _ARGUMENTS = "_made_with"
 _PROTOCOLS = ("__call__", "__iter__", "__len__", "__getitem__")
@@ -14,21 +19,10 @@ _PROTOCOLS = ("__call__", "__iter__", "__len__", "__getitem__")
 
 def prepare_retry(notebook: Notebook, retry: Retry, graded: frozenset[str]) -> None:
     """Put the reference in, and run again only what was made from the answers that it replaces."""
-    namespace, program, replaced = notebook.namespace, notebook.program, retry.replaced
-    reference: dict[str, Any] = {"__name__": "__main__"}
-    exec(retry.source, reference)
-    for name in replaced:
-        if isinstance(reference[name], type) and isinstance(namespace.get(name), type):
-            reference[name] = _with_extras(reference[name], namespace[name])
-
-    def put_in() -> None:
-        for module in program.modules & sys.modules.keys():
-            vars(sys.modules[module]).update({name: reference[name] for name in replaced})
-        # The replacements in turn call the student's other answers.
-        reference.update({name: namespace[name] for name in (graded - replaced) & namespace.keys()})
-
-    values, unchanged = notebook.values_among(retry.asked), dict(namespace)
-    for statement, is_stale in program.to_run_again(retry.asked, values, replaced, retry.crashing):
+    namespace, program = notebook.namespace, notebook.program
+    put_in = _replacing(notebook, retry, graded)
+    unchanged = dict(namespace)
+    for statement, is_stale in program.to_run_again(retry.asked, retry.replaced, retry.crashing):
         if is_stale:
             put_in()
             notebook.execute(statement)
@@ -37,6 +31,60 @@ def prepare_retry(notebook: Notebook, retry: Retry, graded: frozenset[str]) -> N
             namespace.update((name, value) for by, name, value in notebook.made if by is statement)
     namespace.update(unchanged)
     put_in()
+
+
+def run_with_reference(notebook: Notebook, retry: Retry, boot: Boot) -> None:
+    """Run the cells in order, and put each of the reference's answers in at its place."""
+    stops: list[Stop] = []
+    if retry.sources:  # of answer files: they go in again whenever something has been imported
+        replace = cache(partial(_replacing, notebook, retry, boot.names))
+        imports = (n for n, each in enumerate(notebook.program.statements, 1) if each.is_import)
+        stops += [(place, lambda: replace()()) for place in imports]
+    for answer in boot.answers:
+        if source := retry.answers.get(answer.question):
+            put_in = partial(_put_in_answer, notebook, answer.names, source)
+            stops.append((notebook.places.replaced_at(answer), put_in))
+    notebook.run(retry.asked, stops)
+
+
+def _put_in_answer(notebook: Notebook, names: Iterable[str], source: str) -> None:
+    reference: dict[str, Any] = {"__name__": "__main__"}
+    close_figures()
+    for node in ast.parse(source).body:
+        notebook.announce_reference()
+        exec(compile(ast.Module([node], []), "<reference>", "exec", FLAGS, True), reference)
+    answers = {name: _fitted(reference[name], notebook.namespace.get(name)) for name in names}
+    notebook.namespace.update(answers)
+    _put_in(notebook, {name: answer for name, answer in answers.items() if callable(answer)})
+
+
+def _replacing(notebook: Notebook, retry: Retry, graded: frozenset[str]) -> Callable[[], None]:
+    """Runs the reference's definitions, and returns what puts them in."""
+    answers: dict[str, Any] = {}
+    references = []
+    for module, (names, source) in retry.sources.items():
+        own = vars(import_module(module))
+        reference = {name: own[name] for name in graded & own.keys()} | answers
+        reference |= {"__name__": module, "__package__": own.get("__package__")}
+        exec(source, reference)
+        answers |= {name: _fitted(reference[name], own.get(name)) for name in names}
+        references.append((reference, own))
+
+    def put_in() -> None:
+        _put_in(notebook, answers)
+        for reference, own in references:  # the replacements call the student's other answers
+            reference |= {name: own[name] for name in graded & own.keys()}
+
+    return put_in
+
+
+def _put_in(notebook: Notebook, answers: dict[str, Any]) -> None:
+    for module in notebook.program.modules & sys.modules.keys():
+        vars(sys.modules[module]).update(answers)
+
+
+def _fitted(right: Any, own: object) -> Any:
+    return _with_extras(right, own) if isinstance(right, type) and isinstance(own, type) else right
 
 
 def _with_extras(right: type, own: type) -> type:

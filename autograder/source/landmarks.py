@@ -1,0 +1,30 @@
+"""Find the template's question headings and check cells in a student's notebook."""
+
+import re
+from collections.abc import Sequence
+
+from ..work import Cell
+
+CHECK = re.compile(r"""^grader\.check\(["']([\w.-]+)["']\)""", re.MULTILINE)
+_LABEL = re.compile(r"^(?:# )?\*Question `(\w+)`, ", re.MULTILINE)  # a script has it in a comment
+
+
+class Landmarks:
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._labels: dict[str, int] = {}
+        self._checks: dict[str, list[int]] = {}
+        for number, cell in enumerate(cells, 1):
+            for question in _LABEL.findall(cell.source):
+                self._labels.setdefault(question, number)
+            for question in CHECK.findall(cell.source) if cell.kind == "code" else ():
+                self._checks.setdefault(question, []).append(number)
+        self.headings = tuple(sorted(self._labels.values()))
+
+    def checked(self, question: str) -> int:
+        """The cell that ends it: its check, or else the next heading. 0 if unknown."""
+        checks = self._checks.get(question, [])
+        if start := self._labels.get(question):
+            end = next((cell for cell in self.headings if cell > start), 0)
+            own = [cell for cell in checks if cell >= start and (not end or cell <= end)]
+            return own[-1] if own else end
+        return checks[0] if checks else 0
