@@ -33,7 +33,6 @@ class _Runner:
     def __init__(self) -> None:
         self._open = ExitStack()
         self._runs: dict[Path, DirectRun] = {}
-        self._left_out: dict[Path, frozenset[str]] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
@@ -42,7 +41,7 @@ class _Runner:
             return None
         run = self._run_for(folder, pyfuncitem.config)
         question = pyfuncitem.path.stem.removeprefix("test_")
-        if question in self._left_out[folder]:
+        if question in run.assignment.left_out:
             pytest.skip(f"`questions` leaves out `{question}`")
         try:
             complaint = run.complaint(pyfuncitem)
@@ -58,14 +57,12 @@ class _Runner:
             return (yield)
 
     def _run_for(self, folder: Path, config: pytest.Config) -> "DirectRun":
-        from .course.assignment import load_assignment
         from .grading.direct import DirectRun
 
         if folder not in self._runs:
             options = config.option.submission, config.option.trust_submissions
             try:
                 self._runs[folder] = DirectRun(folder, *options, self._open)
-                self._left_out[folder] = load_assignment(folder.parent.parent, folder.name).dropped
             except UserError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         return self._runs[folder]

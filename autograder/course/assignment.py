@@ -21,6 +21,7 @@ from .packages import modules_of
 from .provided import ProvidedFiles, names_under
 from .subset import subset
 from .template import RUNTIME, notebook_cells
+from .written import openings
 
 ENGINE = Path(__file__).resolve().parents[1]
 DISTRIBUTION = "notebook-autograder"
@@ -50,7 +51,7 @@ class Assignment:
         self.whole = Master(self.solutions / "master.py")  # with the questions that are left out
         self.master = subset(self.whole, settings.questions, self.config_file)
         kept = {question.id for question in self.master.questions}
-        self.dropped = frozenset(question.id for question in self.whole.questions) - kept
+        self.left_out = frozenset(question.id for question in self.whole.questions) - kept
         self.tolerance = settings.tolerance
         self.title = self.master.title
         self.questions = self.master.questions
@@ -64,6 +65,14 @@ class Assignment:
         self.expected = Expected(
             self.names, self.template, self.provided, tuple(self.blank_files.items())
         )
+
+    @cached_property
+    def openings(self) -> frozenset[str]:
+        """What ends a written answer, also in a notebook that has the left-out questions."""
+        if not self.left_out:
+            return openings(self.template)
+        full = notebook_cells(subset(self.whole, None, self.config_file), (), solved=False)
+        return openings((*self.template, *full))
 
     @cached_property
     def rules(self) -> Rules:

@@ -130,13 +130,13 @@ def _edited(source: str, entry: _Entry, where: str) -> str:
 
 def read_styles(assignment: Assignment) -> list[Style]:
     styles = [_style(path) for path in sorted((assignment.checks / "styles").glob("*.py"))]
-    if not assignment.dropped:
+    if not assignment.left_out:
         return styles
     return [fitted for style in styles if (fitted := _for_subset(style, assignment))]
 
 
 def _for_subset(style: Style, assignment: Assignment) -> Style | None:
-    """With what it uses of the dropped questions. None if it redefines nothing that is kept."""
+    """With what it uses of the left-out questions. None if it redefines nothing that is kept."""
     master, whole = assignment.master, assignment.whole
     statements = statements_of(style.source)
     kept = reached(master.statements, master.names)
@@ -146,7 +146,7 @@ def _for_subset(style: Style, assignment: Assignment) -> Style | None:
     used = {name for statement in statements for name in statement.uses | statement.binds}
     lacking = reached(whole.statements, used - defined, but=defined)
     source = excerpt(whole.code, binding(whole.statements, lacking)) + style.source
-    return Style(style.where, source, style.loses - assignment.dropped)
+    return Style(style.where, source, style.loses - assignment.left_out)
 
 
 def _style(path: Path) -> Style:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from ..course.assignment import Assignment, engine_digest, load_assignment
 from ..course.edition import Edition, changed_questions, edition_of
-from ..course.written import openings
 from ..errors import UserError
 from ..packing import is_whole, pack, unpack
 from .records import Setup, stamp
@@ -49,7 +48,7 @@ def adopt(book: Gradebook, assignment: Assignment) -> Setup:
             book.db.execute("REPLACE INTO editions VALUES (?, ?)", (key, pack(edition)))
         root = str(a.root.resolve())
         setup = Setup(root, a.name, a.title, a.questions, a.scale, a.policy, key, outdated)
-        present = openings(a.template)
+        present = a.openings
         ever = present.union(before.openings if before else ())
         setup = replace(setup, openings=tuple(sorted(ever)), reworded=ever != present)
         if setup != before:

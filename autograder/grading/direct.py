@@ -22,7 +22,7 @@ class DirectRun:
     def __init__(
         self, folder: Path, submission: Path | None, trust: bool, stack: ExitStack
     ) -> None:
-        assignment = load_assignment(folder.parent.parent, folder.name)
+        self.assignment = assignment = load_assignment(folder.parent.parent, folder.name)
         self._reference = Reference(assignment)
         self._checks: dict[object, Check] = {}
         self._student = self._reference.link()
@@ -35,7 +35,7 @@ class DirectRun:
 
     def complaint(self, item: pytest.Function) -> str:
         """What is wrong, or nothing if the case passes."""
-        case = case_of(item, self._reference.assignment.rules, self._checks)
+        case = case_of(item, self.assignment.rules, self._checks)
         recording = self._reference.recording(case)
         self._student.prepare(recording.globals, case.check.hidden)
         try:

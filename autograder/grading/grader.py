@@ -11,7 +11,7 @@ from ..checks.blame import to_fix_first, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
 from ..course.misfit import is_untouched, misfit
-from ..course.written import find_answers, openings
+from ..course.written import find_answers
 from ..hints.explain import is_worth_a_search, quick_hint, searched_hint
 from ..results import Hint, QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
@@ -66,7 +66,7 @@ class WorkGrader:
                 solved = questions[puzzle.position]
                 questions[puzzle.position] = replace(solved, hint=hint, fix_first=())
         written = [question.id for question in assignment.questions if question.written]
-        answers = find_answers(work.cells, written, openings(assignment.template))
+        answers = find_answers(work.cells, written, assignment.openings)
         # A blank has errors of its own, wherever given code uses an answer.
         has_errors = bool(sandbox.problems) and not is_untouched(work, assignment.expected)
         return Result(

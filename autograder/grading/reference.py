@@ -62,14 +62,14 @@ class Reference:
 
     @cached_property
     def exercises(self) -> list[Exercise]:
-        dropped = self.assignment.dropped
+        left_out = self.assignment.left_out
         cases = collect(self.assignment.checks, self.assignment.rules)
-        cases = [case for case in cases if case.check.question not in dropped]
+        cases = [case for case in cases if case.check.question not in left_out]
         questions = {q.id: q for q in self.assignment.questions if not q.written}
         for stray in [case.check for case in cases if case.check.question not in questions]:
             raise UserError(f"{stray.where}: no automatic question is called `{stray.question}`")
         for stray_file in (self.assignment.checks / "mistakes").glob("*.toml"):
-            if stray_file.stem not in {*questions, *dropped}:
+            if stray_file.stem not in {*questions, *left_out}:
                 raise UserError(f"{stray_file}: no automatic question is called that")
         exercises = []
         for question in questions.values():

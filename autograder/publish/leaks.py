@@ -39,7 +39,7 @@ def refuse_leaks(reference: Reference, checks: Mapping[str, str], kit: Kit) -> N
     }
     squeezed = {place: _squeeze(text) for place, text in given.items()}
     _require_markers(assignment)
-    for where, secret in [*_solutions(assignment.master), *_private(assignment, exercises)]:
+    for where, secret in [*_solutions(assignment.whole), *_private(assignment, exercises)]:
         for place in [place for place, text in squeezed.items() if secret in text]:
             raise UserError(f"{where}: this would reach students, in {place}")
     fetched = list(_fetched(exercises))

@@ -84,7 +84,8 @@ def verify(assignment: Assignment, only: Collection[str], jobs: int, trust: bool
         findings.faults += [
             f"{trial.where}: {fault}" for fault in filter(None, [result.cause, *faults])
         ]
-    if len(findings.missed_publicly) > (1 - PUBLIC_SHARE) * findings.mistakes + 1e-9 and not only:
+    allowed = (1 - PUBLIC_SHARE) * findings.mistakes + 1e-9
+    if len(findings.missed_publicly) > allowed and not only and not assignment.left_out:
         missed = ", ".join(sorted(findings.missed_publicly))
         findings.faults.append(f"Public checks must catch {PUBLIC_SHARE:.0%}, but miss: {missed}")
     findings.faults.sort()

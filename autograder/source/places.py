@@ -62,18 +62,13 @@ class Places:
 
         So a later question may change a table in place, and a student may answer again lower down.
         """
-        if not answer.is_kept:
+        if not answer.is_kept or not answer.cell:
             return len(self._statements)
-        if answer.is_reused and answer.cell:
+        if answer.is_reused:
             return self._after(answer.cell)
-        fresh = [
-            statement
-            for statement in self._statements
-            if any(
-                name not in statement.uses for name in statement.binds.intersection(answer.names)
-            )
-        ]
-        later = [cell for cell in self._headings if fresh and cell > fresh[-1].cell]
+        afresh = (s.cell + 1 for s in self._statements if (s.binds - s.uses) & {*answer.names})
+        earliest = max([answer.cell, *afresh])
+        later = [cell for cell in self._headings if cell >= earliest]
         return self._after(later[0]) if later else len(self._statements)
 
     def replaced_at(self, answer: Answer) -> int:

@@ -10,7 +10,7 @@ COUNTS = ["conv_parameter_count", "dense_network_parameter_count"]
 
 def is_count(value):
     """Say whether `value` is a positive integer."""
-    return isinstance(value, int) and not isinstance(value, bool) and value > 0
+    return isinstance(value, int | np.integer) and not isinstance(value, bool) and value > 0
 
 
 def as_sequence(shape):

@@ -24,11 +24,12 @@ def use_quiet_backend() -> None:
 
 def register_backend() -> None:
     """As a module in memory, since a sandbox may be unable to read this package's folder."""
+    backend = vars(sys.modules.setdefault(_NAME, ModuleType(_NAME)))
 
-    def from_the_template(name: str) -> Any:
+    def on_first_use(name: str) -> Any:
         if name != "FigureCanvas":
             raise AttributeError(name)
-        return import_module("matplotlib.backends.backend_template").FigureCanvas
+        backend[name] = import_module("matplotlib.backends.backend_template").FigureCanvas
+        return backend[name]
 
-    backend = sys.modules.setdefault(_NAME, ModuleType(_NAME))
-    vars(backend).update(__getattr__=from_the_template, show=close_figures)
+    backend.update(__getattr__=on_first_use, show=close_figures)

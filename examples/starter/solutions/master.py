@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Smoothing a signal
 #
-# Measurements are noisy. In this notebook you smooth a series of readings, then use the smooth
-# version to find the readings that do not belong. An answer is right within
-# `2e-5 * max(1, largest expected magnitude)`.
+# Measurements are noisy. In this notebook you smooth a series of readings.
+# Then you use the smooth version to find the readings that do not belong. <!-- needs: spikes -->
+# Each number must be right to about five significant digits.
 
 # %%
 import numpy as np

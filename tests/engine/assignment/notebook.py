@@ -3,11 +3,11 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-from autograder.course.master import Master
+from autograder.course.assignment import Assignment
 from autograder.course.template import notebook_cells
 
 FOLDER = Path(__file__).parents[3] / "solutions" / "cnn"
-MASTER = Master(FOLDER / "master.py")
+MASTER = Assignment(FOLDER.parents[1], "cnn").master
 BLANK = notebook_cells(MASTER, (), solved=False)
 
 
