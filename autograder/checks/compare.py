@@ -275,13 +275,13 @@ def _picture(got: np.ndarray, right: np.ndarray, index: tuple, allowed: float) -
 
 
 def _plain(value: Any, depth: int = 8) -> Any:
-    if type(value) in (int, str):
+    if type(value) in (int, str, float, bool):
         return value
     value = _as_array(value) if not is_instance(value, "pandas", "DataFrame") else value
     if isinstance(value, np.ndarray | np.generic):
         is_listed = 0 < value.size <= _MOST_LISTED or value.shape == (0,)
         return value.tolist() if is_listed else value
-    if isinstance(value, list | tuple | deque) and depth:
+    if isinstance(value, list | tuple | deque) and depth and len(value) <= _MOST_LISTED:
         return [_plain(item, depth - 1) for item in value]
     if isinstance(value, dict):
         return dict(value)
@@ -298,7 +298,7 @@ def _same_kind(got: object, expected: object) -> bool:
 
 
 def _brief(value: object) -> str:
-    return brief(tuple(value) if isinstance(value, list) else value)
+    return brief(tuple(value[:100]) if isinstance(value, list) else value)
 
 
 def _at(index: tuple) -> str:

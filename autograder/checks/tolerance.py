@@ -50,7 +50,10 @@ def resemblance(array: np.ndarray) -> float:
 
 
 def _largest(array: np.ndarray) -> float:
-    return float(np.abs(array[np.isfinite(array)].astype(float)).max(initial=0))
+    finite = np.isfinite(array)
+    return max(
+        float(array.max(where=finite, initial=0)), -float(array.min(where=finite, initial=0))
+    )
 
 
 def _beyond(got: np.ndarray, right: np.ndarray, allowed: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ from ..sandbox.inside.capture import Capture
 from ..sandbox.inside.entropy import seed_generators
 from ..sandbox.inside.environment import Output
 from ..sandbox.inside.figures import BACKEND, close_figures, register_backend
-from ..sandbox.inside.kept import keeping
+from ..sandbox.inside.kept import is_kept, keeping, plain_name
 from ..sandbox.inside.notebook import FLAGS
 from ..source.places import Places
 from ..source.statement import Statement
@@ -98,7 +98,7 @@ class Workplace:
                     if not variant:  # after a mistake, the cells go on as a student's would
                         raise
             if variant and not variant.in_place:
-                _execute(variant.source, namespace, variant.where)
+                _append(variant, namespace)
         return namespace
 
     def _lay_out(self, texts: Mapping[str, str]) -> None:
@@ -116,6 +116,15 @@ class Workplace:
         for stale in [*folder.rglob("__pycache__")]:  # it would hide an edit of the same length
             shutil.rmtree(stale)
         invalidate_caches()
+
+
+def _append(variant: Variant, namespace: dict[str, Any]) -> None:
+    """What it defines takes the place of what was kept."""
+    before = dict(namespace)
+    _execute(variant.source, namespace, variant.where)
+    for kept in filter(is_kept, before):
+        if namespace.get(plain_name(kept)) is not before.get(plain_name(kept)):
+            del namespace[kept]
 
 
 def _stamp(path: Path) -> tuple[int, int]:

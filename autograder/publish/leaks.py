@@ -16,6 +16,7 @@ from ..course.mistakes import read_mistakes
 from ..course.solution_markers import MARKER
 from ..errors import UserError
 from ..grading.reference import Reference
+from ..limits import MB
 from ..sandbox import wire
 from ..sandbox.inside.kept import kept_name, plain_name
 from ..source.statement import Statement
@@ -25,7 +26,7 @@ TELLTALE = 40  # characters of code, spaces aside; anything shorter may be a mer
 TELLTALE_VALUE = 3  # characters of a stated answer; prose is full of shorter numbers
 _MOST_NUMBERS = 20
 _UNMARKED = "this answer has no solution markers"
-_WRITTEN = (".py", ".md", ".ipynb")  # data is bound to hold any number
+_PROSE = (".py", ".md", ".ipynb")  # other files are data, which is bound to hold any number
 
 
 def refuse_leaks(reference: Reference, checks: Mapping[str, str], kit: Kit) -> None:
@@ -35,9 +36,10 @@ def refuse_leaks(reference: Reference, checks: Mapping[str, str], kit: Kit) -> N
         "the notebook": "\n".join(cell.source for cell in assignment.template),
         "a hint": "\n".join(m.hint.text for each in kit.mistakes.values() for m in each),
         **{f"the public part of {name}": source for name, source in checks.items()},
-        **{n: provided[n].decode(errors="replace") for n in provided if n.endswith(_WRITTEN)},
+        **{n: provided[n].decode(errors="replace") for n in provided if n.endswith(_PROSE)},
     }
     squeezed = {place: _squeeze(text) for place, text in given.items()}
+    squeezed |= {n: _squeeze(provided[n][:MB].decode(errors="replace")) for n in provided}
     _require_markers(assignment)
     for where, secret in [*_solutions(assignment.whole), *_private(assignment, exercises)]:
         for place in [place for place, text in squeezed.items() if secret in text]:

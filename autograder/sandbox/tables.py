@@ -56,13 +56,22 @@ def _pandas_parts(value: Any) -> Parts | None:
             return "index", _values(value), value.name
         case pd.Timestamp() | pd.Timedelta() | pd.Period() | pd.Interval():
             return "item", _values(pd.Series([value]))
-        case pd.api.extensions.ExtensionArray():
+        case pd.api.extensions.ExtensionArray() if _has_parts(value.dtype):
             return _extension_parts(value, pd)
     return None
 
 
 def _values(column: Any) -> Any:
-    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+    """As a NumPy array, unless it is of a kind that has parts of its own."""
+    if isinstance(column.dtype, np.dtype) or not _has_parts(column.dtype):
+        return column.to_numpy()
+    return column.array
+
+
+def _has_parts(dtype: Any) -> bool:
+    kinds = "CategoricalDtype", "DatetimeTZDtype", "PeriodDtype", "IntervalDtype"
+    is_listed = dtype.name in _TEXT or _NULLABLE.fullmatch(dtype.name)
+    return bool(is_listed) or is_instance(dtype, "pandas", *kinds)
 
 
 def _extension_parts(array: Any, pd: Any) -> Parts:
@@ -79,9 +88,7 @@ def _extension_parts(array: Any, pd: Any) -> Parts:
             return "intervals", array.left, array.right, array.closed
     if name in _TEXT:
         return "strings", array.to_numpy(object, na_value=None), name
-    if _NULLABLE.fullmatch(name):
-        return "nullable", array.to_numpy(array.dtype.numpy_dtype, na_value=0), array.isna(), name
-    return "plain", array.to_numpy()
+    return "nullable", array.to_numpy(array.dtype.numpy_dtype, na_value=0), array.isna(), name
 
 
 def _pandas() -> Any:
@@ -182,7 +189,6 @@ BUILDERS: Builders = {
     ),
     "strings": (_strings, (np.ndarray, str)),
     "nullable": (_nullable, (np.ndarray, np.ndarray, str)),
-    "plain": (_column, (np.ndarray,)),
     "table": (_table, (list, list)),
     "tensor": (_tensor, (np.ndarray, bool)),
 }

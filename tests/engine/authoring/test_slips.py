@@ -22,7 +22,7 @@ MASTER, CHECKS, MISTAKES = "master", "test_spikes.py", "mistakes/spikes.toml"
         (MASTER, "if window > len(readings):", "if window > len(readings)", 0, "expected ':'"),
         (MASTER, "# BEGIN SOLUTION", "# BEGN SOLUTION", 0, "misspelt"),
         (MASTER, "import numpy as np", "import numpie as np", 0, "numpie"),
-        (CHECKS, "@pytest.mark.share(1)", "@pytest.mark.hidden", 0, "its weight"),
+        (CHECKS, "@pytest.mark.share(1)", '@pytest.mark.share("1")', 0, "its weight"),
         (CHECKS, '"""A lone high reading and a lone low one are found."""', "pass", 2, "docstring"),
         (CHECKS, "[2, 6]", "[2, 7]", 4, "the reference fails"),
         (CHECKS, "np.array([5.0", "np.aray([5.0", 3, "aray"),

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec.msgpack import Ext, encode
 
-from autograder.sandbox import wire
+from autograder.sandbox import kinds, tables, wire
+from autograder.sandbox.values import Packer
+from tests.engine.sandbox import specimens
 
 
 def quick(examples):
@@ -78,7 +80,9 @@ notices = st.one_of(
     st.tuples(st.just("Answers"), st.lists(st.lists(_packed.map(encode), max_size=2), max_size=2)),
     st.tuples(st.sampled_from(["Confined", "Returned", "Packed"]), _parts),
 ).map(encode)
-honest = st.builds(returned, nested(scalars | numeric | handles), st.lists(st.integers(0, 2)))
+rich = st.sampled_from(specimens.ALWAYS)
+_values = nested(scalars | numeric | handles | rich)
+honest = st.builds(returned, _values, st.lists(st.integers(0, 2)))
 
 
 @st.composite
@@ -91,3 +95,21 @@ def damaged(draw, messages):
 
 
 forged = _packed.map(encode) | notices | damaged(honest | notices) | st.binary(max_size=40)
+
+
+def of_parts(kind, *parts):
+    """A reply that claims to be of `kind`, whatever its `parts` are."""
+    packer = Packer(lambda handle: handle, np.inf, exact=False)
+    packed = [part if type(part) is bytes else packer.pack(part) for part in parts]
+    return encode(["Packed", encode(Ext(5, encode([kind, *packed]))), packer.buffers])
+
+
+@st.composite
+def forgeries_of(draw, kind):
+    """An honest value with one part exchanged, or with its bytes damaged."""
+    value = draw(st.sampled_from(specimens.of(kind)))
+    parts = [*(tables.take_apart(value) or kinds.take_apart(value) or [0, np.array(value)])[1:]]
+    if not parts or draw(st.integers(0, 3)) == 0:
+        return draw(damaged(st.just(returned(value))))
+    parts[draw(st.integers(0, len(parts) - 1))] = draw(_values)
+    return of_parts(kind, *parts)

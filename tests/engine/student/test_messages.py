@@ -71,6 +71,6 @@ def test_a_call_that_was_given_the_object_is_told():
     update = Action("call", None, "update", (Given(), x))
     layer = Action("get", Given.model, "layer")
     weights = Action("get", layer, "weights")
-    assert describe(weights, [Given.model, update, layer, weights], {id(x): "x"}) == (
+    assert describe(weights, [Given.model, update, layer, weights], {id(x): "x"}, repr) == (
         "Model().layer.weights, after update(Model(), x)\nx = [0.0, 1.0]"
     )
