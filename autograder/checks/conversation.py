@@ -205,7 +205,8 @@ class Conversation:
         # A name that the check uses too is meant to be there, and is no misspelling.
         if similar and all(similar != each.name for each in self.actions):
             reason += f"; there is `{similar}`, so check the spelling"
-        return failure_that_is("AttributeError")(Outcome.MISSING, reason, evidence)
+        kind = failure_that_is("AttributeError") if action.owner else Failure  # for `hasattr`
+        return kind(Outcome.MISSING, reason, evidence)
 
 
 def _stopped(stopped: Stopped) -> Failure:

@@ -65,7 +65,7 @@ class StandIn:
         object.__setattr__(self, "_is_live", is_live)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name != "__name__":
+        if name.startswith("__") and name not in ("__name__", "__doc__"):
             raise AttributeError(name)
         self._require_live()
         handle, conversation = self._handle, self._conversation
@@ -169,6 +169,7 @@ for _name in (
     *("str", "format", "int", "float"),
 ):
     setattr(StandIn, f"__{_name}__", _forward(_name))
+StandIn.__doc__ = property(lambda self: self.__getattr__("__doc__"))  # type: ignore[assignment]
 for _name in BINARY:
     setattr(StandIn, f"__r{_name}__", _forward(_name, reflected=True))
 

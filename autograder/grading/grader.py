@@ -13,13 +13,15 @@ from ..course.assignment import Assignment
 from ..course.misfit import is_untouched, misfit
 from ..course.written import find_answers
 from ..hints.explain import is_worth_a_search, quick_hint, searched_hint
-from ..results import Hint, QuestionResult, Result, Status
+from ..results import Hint, Place, Problem, QuestionResult, Result, Status
 from ..sandbox.boot import sandbox_for
 from ..sandbox.budget import Exhausted
 from ..sandbox.supervisor import Launcher, Sandbox
 from ..work import Work
 from .doubts import doubts
 from .retry import Retrier
+
+_ABSENT = "This file was not handed in, so the blank one was used."
 
 
 class _Puzzle(NamedTuple):
@@ -61,6 +63,8 @@ class WorkGrader:
                 unscored = sum(question.earned is None for question in questions)
                 attention.append(f"{unscored} questions have no score, because {error}.")
         attention += doubts(attempts, questions, sandbox, assignment.name)
+        absent = [name for name in self._rules.answer_files if name not in work.helpers]
+        attention += [f"{name} was not handed in." for name in absent]
         for puzzle in puzzles if search else ():
             if hint := self._search(puzzle, sandbox):
                 solved = questions[puzzle.position]
@@ -73,7 +77,10 @@ class WorkGrader:
             Status.GRADED,
             questions=tuple(questions),
             answers=answers,
-            problems=sandbox.problems,
+            problems=(
+                *(Problem(Place(name, 1, ""), _ABSENT) for name in absent),
+                *sandbox.problems,
+            ),
             attention=tuple(attention),
             protections=self.launcher.protections,
             output=sandbox.output,

@@ -27,6 +27,9 @@ class Retrier:
         self._master, self._layout = assignment.master, assignment.layout
         self._graded = frozenset(attempt.question.names)
         self._used = sandbox.uses(attempt.exercise.roots, broadly=True)
+        if self._used is not None and self._layout.is_seeded:
+            # An earlier answer that draws too many numbers, or too few, moves all later draws.
+            self._used.update(*(each.binds for each in self._layout.behind(attempt.question.id)))
         self.last: Attempt | None = None  # as the latest retry left the question
         self._replaced = frozenset[str]()
         # An answer that this question grades is never replaced. Its crashes are stepped over.

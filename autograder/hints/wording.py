@@ -12,7 +12,8 @@ def quoted(place: Place) -> str:
     source = place.source.partition("  #")[0].replace("`", "'")
     if len(source) > _LONGEST_SOURCE:
         source = source[:_LONGEST_SOURCE] + " …"
-    return f"line {place.line} (`{source}`)"
+    file = f" of {place.origin}" if place.origin.endswith(".py") else ""
+    return f"line {place.line}{file} (`{source}`)"
 
 
 def capital(text: str) -> str:

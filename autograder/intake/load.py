@@ -67,7 +67,7 @@ def load(
     if not any(item.kind == "notebook" for item in candidates) and (
         alone := _answer_files_alone(scripts, expected)
     ):
-        return _noting_absent_files(alone, blanks)
+        return alone
     if len(candidates) > MAX_CANDIDATES:
         candidates = [item for item in candidates if item.kind == "notebook"] or candidates
     if len(candidates) > MAX_CANDIDATES:
@@ -94,7 +94,6 @@ def load(
     work = works[0][1]
     if len(works) > 1 or causes:
         work = _choose(works, causes, expected, reuploads=submission.lms == "canvas")
-    work = _noting_absent_files(work, blanks)
     if find_images:
         chosen = next(item for item, candidate in works if candidate.cells is work.cells)
         work = replace(work, images=find_images(work.cells, chosen.read()))
@@ -115,12 +114,6 @@ def _answer_files_alone(scripts: Sequence[_Item], expected: Expected) -> Work | 
         return None
     note = "No notebook was handed in, so the blank one was used."
     return Work(next(iter(helpers)), expected.template, helpers, (note,))
-
-
-def _noting_absent_files(work: Work, answer_files: Iterable[str]) -> Work:
-    if absent := [name for name in answer_files if name not in work.helpers]:
-        return replace(work, notes=(*work.notes, f"Not handed in, so blank: {_listed(absent)}."))
-    return work
 
 
 class _Unpacker:

@@ -61,7 +61,7 @@ def _is_spelt(value: object, text: str) -> bool:
     if any(isinstance(item, bool) or abs(item) > 1e100 for item in items):
         return False
     digits = r",\s*".join(re.escape(str(item)) for item in items)
-    is_telltale = len(", ".join(map(str, items))) >= TELLTALE_VALUE
+    is_telltale = len("".join(map(str, items))) >= TELLTALE_VALUE
     return is_telltale and bool(re.search(rf"(?<![\w.]){digits}(?!\w|\.\d)", text))
 
 

@@ -1,5 +1,6 @@
 """Point into a notebook's text from the trusted side, which searches it but never parses it."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from ..results import CELL_LOST, MAX_TEXT, Place, Problem
 from ..work import Cell
 from .text import defined_names, letters
 
+_IMPORTS_ALL = re.compile(r"from [\w.]+ import \*")
 _SHORTEST_RESPELT = 4  # `N` and `n` are two names
 
 
@@ -38,7 +40,12 @@ class CellText:
                 if problem.message.startswith(CELL_LOST) or problem.place.line == line:
                     said = problem.message.removeprefix(CELL_LOST)
                     return f"{problem.place} failed: {said}", problem.place
-        return self._respelt(name)
+        if respelt := self._respelt(name):
+            return respelt
+        for problem in problems if ("code", name) not in self._definitions else ():
+            if _IMPORTS_ALL.match(problem.place.source):
+                return f"{problem.place} failed: {problem.message}", problem.place
+        return None
 
     def _respelt(self, name: str) -> tuple[str, Place | None] | None:
         if len(name) < _SHORTEST_RESPELT or ("code", name) in self._definitions:

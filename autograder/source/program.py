@@ -30,7 +30,6 @@ class Program:
         self._graded = graded
         self._forbidden = forbidden
         self._hurried = hurried
-        self._is_seeded = is_seeded
         self._helpers: list[Statement] = []
         harmless = {*(name.partition(".")[0] for name in inert), *forbidden}
         for path in [path.removesuffix(".py") for path in files if path.endswith(".py")]:
@@ -55,8 +54,8 @@ class Program:
     def uses(self, roots: Collection[str], values: set[str], broadly: bool) -> set[str] | None:
         """The names, and each `.attribute`, read behind `roots`. `values` are those not code.
 
-        `broadly` adds whatever else may have had a part in those values, if only by drawing random
-        numbers. None if some of the code has no source here, having come from `exec`, say.
+        `broadly` adds whatever else may have had a part in those values. None if some of the code
+        has no source here, having come from `exec` or a written file.
         """
         live = self._live()
         code = self._graded.intersection(roots) - values
@@ -67,8 +66,6 @@ class Program:
         for statement in self._builders_of(values):
             if broadly or changes(statement, named):
                 found |= statement.reading.words[None]
-            if broadly and self._is_seeded:
-                found |= statement.binds
         return exercised(live, found)
 
     def to_run_again(

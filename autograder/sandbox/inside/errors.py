@@ -44,6 +44,8 @@ def report(
         message = str(error)
     except Exception:
         message = repr(sys.exception())
+    if isinstance(error, ImportError):
+        message = message.removesuffix(f" ({error.path})")  # where the grader keeps its packages
     kinds = [kind.__name__[:100] for kind in type(error).__mro__[:10]]
     raised = wire.Raised(kinds, clipped(message), place)
     if own:

@@ -1,4 +1,4 @@
-"""Tests as an author writes them in plain pytest: the answer, the test, and an edit that fails it."""
+"""Tests as an author writes them: an answer, its test, and an edit that makes it wrong."""
 
 STACK = """
 class answer:
@@ -73,8 +73,8 @@ CASES = {
         "5",
     ),
     "numpy": (
-        "import numpy as np\nanswer = np.arange(3, dtype='f4')",
-        "np.testing.assert_allclose(student.answer, [0, 1, 2])\nassert student.answer.dtype == 'f4'",
+        "import numpy as np\nanswer = np.arange(2, dtype='f4')",
+        "np.testing.assert_allclose(student.answer, [0, 1])\nassert student.answer.dtype == 'f4'",
         "f4",
         "f8",
     ),
@@ -206,7 +206,7 @@ CASES = {
     ),
     "object_sum": (
         STACK,
-        "assert student.answer(1) + student.answer(2) == student.answer(1, 2) != student.answer(2, 1)",
+        "S = student.answer\nassert S(1) + S(2) == S(1, 2) != S(2, 1)",
         "*self, *other",
         "*other, *self",
     ),

@@ -7,6 +7,7 @@ import pytest
 
 from autograder.course.ipynb import notebook_bytes
 from tests.engine.doors import autograder, grades, run, save
+from tests.engine.sandbox.courses import results
 from tests.engine.subjects.lab import Lab, check, given, lost, question, same
 
 FILES = {
@@ -118,7 +119,7 @@ def test_each_way_of_handing_in(lab, tmp_path):
     rows = grades(tmp_path / "out")
     totals = {student: row["total"] for student, row in rows.items()}
     assert totals == {"whole": "4", "nested": "4", "flat": "4", "files": "3", "notebook": "1"}
-    assert "Not handed in, so blank: net/layers.py" in rows["notebook"]["attention"]
+    assert "net/layers.py was not handed in." in results(tmp_path / "out")["notebook"].attention
 
 
 def test_the_handout_has_blanks_and_the_export_has_the_students_files(lab):

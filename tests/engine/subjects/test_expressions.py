@@ -14,10 +14,11 @@ class Agreeable:
     def __call__(self, *args, **kwargs): return self
     __getitem__ = __neg__ = __abs__ = __add__ = __sub__ = __rsub__ = __rmul__ = __call__
     __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = __bool__ = lambda *args: True
-    __hash__ = None
+    __hash__ = __iter__ = None
 """
 # Here the student's own methods are what is being tested, and no value is expected.
 ASKS_THE_OBJECT = {"object_member", "object_order", "has_attribute"}
+TELLING = {"beside_a_large_value"}  # `build` would refuse to hand this check out
 
 
 def named(source, name):
@@ -27,7 +28,9 @@ def named(source, name):
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     parts = [question(n, f"of_{n}", solution(named(case[0], n))) for n, case in CASES.items()]
-    checks = {name: check(named(case[1], name)) for name, case in CASES.items()}
+    checks = {
+        name: check(named(case[1], name), hidden=name in TELLING) for name, case in CASES.items()
+    }
     return Lab(tmp_path_factory.mktemp("lab") / "course", parts, checks, packages=["pandas"])
 
 

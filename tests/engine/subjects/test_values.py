@@ -29,7 +29,7 @@ TABLES = [
     given("import pandas as pd\ndf = pd.read_csv('data.csv')"),
     question("drop", "df", solution("df.dropna(inplace=True)")),
     question("sort", "df", solution("df.sort_values('n', inplace=True)"), "df = df.head(2)"),
-    question("total", "total", "total = df['n'].sum()  # SOLUTION"),
+    question("sum", "total", "total = df['n'].sum()  # SOLUTION"),
     question("half", "half", "half = total / len(df)  # SOLUTION"),
 ]
 
@@ -44,7 +44,7 @@ def chain(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
-    checks = {"drop": same("df"), "sort": same("df"), "total": same("total"), "half": same("half")}
+    checks = {"drop": same("df"), "sort": same("df"), "sum": same("total"), "half": same("half")}
     data = {"data.csv": "n,s\n9,a\n5,\n4,b\n1,c\n"}
     lab = Lab(
         tmp_path_factory.mktemp("tables") / "course", TABLES, checks, data, packages=["pandas"]
@@ -99,7 +99,7 @@ def test_a_later_question_may_change_an_earlier_answer(chain):
         ([("df.dropna(inplace=True)", "df = df.dropna(inplace=True)")], ["drop"]),
         ([("df.dropna(inplace=True)", "df = df[df.s.notna()].reset_index(drop=True)")], []),
         ([("'n', inplace", "'s', inplace")], ["sort"]),
-        ([("'n', inplace", "'s', inplace"), (".sum()", ".max()")], ["sort", "total"]),
+        ([("'n', inplace", "'s', inplace"), (".sum()", ".max()")], ["sort", "sum"]),
         ([('grader.check("drop")', "")], []),
     ],
 )
