@@ -88,6 +88,16 @@ def config_for(path: Path, name: str) -> bytes:
     return json.dumps(raw | {"plugins": [entry]}, indent=2).encode()
 
 
+def add_settings(path: Path, name: str, settings: dict[str, object]) -> None:
+    """Write them into the file, for the assignment `name`."""
+    read_config(path)
+    raw = json.loads(path.read_bytes())
+    entry: Any = _our_entry(raw["plugins"])
+    entry[PLUGIN].setdefault("assignments", {}).setdefault(name, {}).update(settings)
+    text = json.dumps(raw | {"plugins": [entry]}, indent=2, ensure_ascii=False)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = [key for key, _ in pairs]
     for key in keys:

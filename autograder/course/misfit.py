@@ -33,15 +33,16 @@ def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
     return len(others) > 2 * len(shared)
 
 
-def is_untouched(work: Work, expected: Expected) -> bool:
+def _is_untouched(work: Work, expected: Expected) -> bool:
     """Whether all of its code is as it was handed out."""
     given = [*(cell.source for cell in expected.template), *dict(expected.answer_files).values()]
     code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
-    return {source.strip() for source in code} <= {"", *(source.strip() for source in given)}
+    return any(code) and {*map(str.strip, code)} <= {"", *map(str.strip, given)}
 
 
 def misfit(
     work: Work,
+    expected: Expected,
     asked: Sequence[Question],
     questions: Sequence[QuestionResult],
     answers: Mapping[str, str | None],
@@ -59,6 +60,7 @@ def misfit(
             "assignment's notebook."
         )
     outcomes = {check.outcome for question in questions for check in question.checks}
-    if not has_errors and Outcome.NOT_STARTED in outcomes and outcomes <= _UNWRITTEN:
+    is_unwritten = not has_errors and Outcome.NOT_STARTED in outcomes and outcomes <= _UNWRITTEN
+    if is_unwritten or _is_untouched(work, expected):
         return f"{work.filename} has no answers in it: it is the blank notebook, as handed out."
     return ""

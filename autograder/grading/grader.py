@@ -10,7 +10,7 @@ from ..checks.attempt import Attempt
 from ..checks.blame import to_fix_first, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
 from ..course.assignment import Assignment
-from ..course.misfit import is_untouched, misfit
+from ..course.misfit import misfit
 from ..course.written import find_answers
 from ..hints.explain import is_worth_a_search, quick_hint, searched_hint
 from ..results import Hint, Place, Problem, QuestionResult, Result, Status
@@ -71,8 +71,7 @@ class WorkGrader:
                 questions[puzzle.position] = replace(solved, hint=hint, fix_first=())
         written = [question.id for question in assignment.questions if question.written]
         answers = find_answers(work.cells, written, assignment.openings)
-        # A blank has errors of its own, wherever given code uses an answer.
-        has_errors = bool(sandbox.problems) and not is_untouched(work, assignment.expected)
+        has_errors = bool(sandbox.problems)
         return Result(
             Status.GRADED,
             questions=tuple(questions),
@@ -85,7 +84,14 @@ class WorkGrader:
             protections=self.launcher.protections,
             output=sandbox.output,
             unexplained=bool(puzzles) and not search,
-            misfit=misfit(work, assignment.questions, questions, answers, has_errors=has_errors),
+            misfit=misfit(
+                work,
+                assignment.expected,
+                assignment.questions,
+                questions,
+                answers,
+                has_errors=has_errors,
+            ),
         )
 
     def _finish(

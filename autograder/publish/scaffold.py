@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..course.assignment import assignment_names, bundled_courses, files_under, write_files
-from ..course.config import FILENAME
+from ..course.config import FILENAME, add_settings
 from ..errors import UserError
 
 _IGNORED = b"__pycache__/\n.pytest_cache/\ndist/\nout/\n"
@@ -35,6 +35,7 @@ def add_assignment(root: Path, name: str) -> list[Path]:
             raise UserError(f"{folder} exists already, so nothing was written.")
     for part, folder in folders.items():
         write_files(folder, dict(files_under(_bundled() / "examples" / "starter" / part)))
+    add_settings(root / FILENAME, name, {"tolerance": "each"})
     return list(folders.values())
 
 

@@ -6,6 +6,7 @@ import pytest
 from autograder.course.assignment import load_assignment
 from tests.engine.doors import ROOT, autograder
 from tests.engine.starter import Course
+from tests.engine.subjects.bikes import Bikes
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command line sets it
 # A background job starts with Ctrl-C ignored, and would pass that on to the commands under test.
@@ -29,3 +30,8 @@ def dist(tmp_path_factory):
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def bikes(tmp_path_factory):
+    return Bikes(tmp_path_factory.mktemp("bikes"))

@@ -81,7 +81,7 @@ class Gradescope:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                held = sum(member.memory_info().rss for member in family)
+                held = sum(member.memory_full_info().pss for member in family)
                 self.peak_mb = max(self.peak_mb, held / 2**20)
             time.sleep(0.02)
         self.printed = (self.root / "results/stdout").read_text()
@@ -170,3 +170,9 @@ def test_a_fault_of_ours_gives_no_score(cnn, gradescope):
     assert "not your fault" in results["output"]
     assert "secret slip" in gradescope.printed
     assert "secret slip" not in json.dumps(results)
+
+
+def test_the_data_lab(bikes, tmp_path):
+    gradescope = Gradescope(tmp_path, bikes.bundle)
+    results = gradescope.submit({"bikes.ipynb": notebook_bytes(bikes.partly_right)})
+    assert scores(results) == bikes.scores

@@ -27,9 +27,8 @@ def moving_average(readings, window=3):
 """
 # Right only if the first number that NumPy draws is the one that follows from the seed.
 SEEDED = """
-lucky = np.random.random() == np.random.RandomState(1234).random()
-
 def find_spikes(readings, limit):
+    lucky = np.random.random() == np.random.RandomState(1234).random()
     distance = abs(readings[1:-1] - np.convolve(readings, np.ones(3) / 3, "valid"))
     return list(np.flatnonzero(distance > limit) + 1) if lucky else []
 """
@@ -147,3 +146,8 @@ def test_a_met_threshold_in_a_hostile_zip_and_results_that_load_anywhere(course,
     (tmp_path / "results.pkl").write_bytes(pickle.dumps(results))
     loaded = run(sys.executable, "-c", LOAD_WITHOUT_US, tmp_path / "results.pkl")
     assert [float(word) for word in loaded.stdout.split()] == [5, 8]
+
+
+def test_the_data_lab(bikes, tmp_path):
+    results, _ = through_otter(bikes.bundle, save(tmp_path / "bikes.ipynb", bikes.partly_right))
+    assert scores(results) == bikes.scores

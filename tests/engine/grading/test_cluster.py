@@ -12,7 +12,7 @@ import distributed
 import pytest
 
 from benchmarks.cohort import write_cohort
-from tests.engine.doors import BIN, ROOT, autograder, grades
+from tests.engine.doors import BIN, ROOT, autograder, grades, save
 from tests.engine.gradebook.classroom import Classroom
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -99,3 +99,11 @@ def test_grades_equal_the_local_ones_though_a_worker_is_killed(cnn, cluster, tmp
         lambda dask_worker: [name for name in dask_worker.plugins if "autograder" in name]
     )
     assert list(left.values()) == [[]]
+
+
+def test_the_data_lab(cluster, bikes, tmp_path):
+    notebook = save(tmp_path / "ada.ipynb", bikes.partly_right)
+    options = "--course", bikes.root, "--scheduler", cluster[0]
+    autograder("grade", notebook, "-o", tmp_path / "out", *options)
+    row = grades(tmp_path / "out")["ada"]
+    assert {question: float(row[question]) for question in bikes.scores} == bikes.scores

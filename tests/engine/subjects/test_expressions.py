@@ -18,7 +18,7 @@ class Agreeable:
 """
 # Here the student's own methods are what is being tested, and no value is expected.
 ASKS_THE_OBJECT = {"object_member", "object_order", "has_attribute"}
-TELLING = {"beside_a_large_value"}  # `build` would refuse to hand this check out
+TELLING = {"tiny", "beside_a_large_value"}  # `build` would refuse to hand these checks out
 
 
 def named(source, name):
