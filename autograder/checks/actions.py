@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..results import MAX_TEXT
 from ..sandbox.operations import ARGUMENT, BINARY, COMPARISONS
+from ..sandbox.tables import is_instance
 
 SHOWN_IN_FULL = 16  # an array argument of up to this many values is printed
 
@@ -42,12 +44,16 @@ def describe(
 ) -> str:
     """Such as `Layer(2).apply(x), x of shape (3, 4)`. `variables` names arrays by their id."""
     arrays: dict[str, np.ndarray] = {}
+    tables: dict[str, str] = {}
 
     def argument(value: object) -> str:
         if made_by := _made_by(value):
             return expression(made_by)
         if isinstance(value, FunctionType | np.ufunc):
             return variables.get(id(value), "function")
+        if text := _small_table(value):
+            name = variables.get(id(value), "table")
+            return name if tables.setdefault(name, text) == text else brief(value)
         if not isinstance(value, np.ndarray):
             return brief(value)  # it may be something that the student's code returned
         name = variables.get(id(value), "array")
@@ -82,7 +88,16 @@ def describe(
     every: dict[str, Any] = {**assigned, **arrays}
     shown = every if all(map(_short, every.values())) else arrays
     values = [f"{name} = {_listed(a)}{_traits(a)}" for name, a in shown.items() if _short(a)]
+    values += [f"{name} = {text}" for name, text in tables.items()]
     return "\n".join([", ".join(clauses), *values])
+
+
+def _small_table(value: Any) -> str:
+    if not is_instance(value, "pandas", "DataFrame") or not 0 < value.size <= SHOWN_IN_FULL:
+        return ""
+    if any(column.dtype == object for _, column in value.items()):  # it may hold stand-ins
+        return ""
+    return f"DataFrame({value.to_dict('list')})"[:MAX_TEXT]
 
 
 def _operation(name: str, operands: list[str]) -> str:

@@ -117,7 +117,10 @@ class Case:
                 rebound = Failure(Outcome.WRONG_TYPE, reason, place=mine.link.last_set(last.name))
                 return _failed(rebound, error, mine)
             # The same inputs passed on the reference, so a returned value caused this.
-            odd = Failure(Outcome.WRONG_TYPE, "The result is not of the form that is asked for")
+            said = f"{type(error).__name__}: {error}"[:200].partition("\n")[0]
+            reason = "The result is not of the form that is asked for"
+            evidence = Evidence(Outcome.WRONG_TYPE, reason)
+            odd = Failure(evidence.outcome, f"{reason}. Using it gave {said}", evidence)
             return _failed(odd, error, mine, unforeseen=repr(error)[:200])
         return Verdict(Outcome.PASSED, in_time=mine.in_time, names=mine.names, objects=mine.objects)
 

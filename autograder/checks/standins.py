@@ -11,6 +11,7 @@ import numpy as np
 from ..results import Outcome
 from ..sandbox import wire
 from ..sandbox.operations import BINARY, COMPARISONS
+from ..sandbox.tables import is_instance
 from .actions import Action
 from .failure import CheckError, Failure
 
@@ -196,6 +197,8 @@ class _Brief(reprlib.Repr):
     def _of_library(self, value: Any) -> str:
         if shape := getattr(value, "shape", None):
             return f"<{type(value).__name__} of shape {tuple(shape)}>"
+        if is_instance(value, "datascience", "Table"):
+            return f"<Table of shape {value.num_rows, value.num_columns}>"
         return str(value).partition("\n")[0][:60]
 
 

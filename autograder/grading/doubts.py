@@ -29,9 +29,10 @@ def doubts(
     if sandbox.boot.hurried and failed:
         yield _HURRIED
     for attempt in attempts:
-        odd = [(case, v.unforeseen) for case, v in attempt.verdicts.items() if v.unforeseen]
-        for case, error in odd[:1] if attempt.question.id in failed else ():
-            yield f"{case.id} failed on a result it did not foresee: {error}"
+        # Beside a failure that its check did foresee, the answer is wrong anyway.
+        odd = [(case, v.unforeseen) for case, v in attempt.verdicts.items() if not v.passed]
+        if odd and all(error for _, error in odd) and attempt.question.id in failed:
+            yield f"{odd[0][0].id} failed on a result it did not foresee: {odd[0][1]}"
     reasons = (v.detail.reason for a in attempts for v in a.faults if v.detail)
     for package in sorted({found[1] for r in reasons if (found := _NO_MODULE.search(r))}):
         yield f"An answer failed for want of `{package}`, which is not installed."

@@ -57,7 +57,7 @@ def searched_hint(
     """Without `quoting`, nothing that the student's process says goes into the hint."""
     found, when = None, ""
     with suppress(Stopped, RetryStopped, Exhausted):
-        if trials := _trials(failed, sandbox):
+        if _calls_code(failed.exercise) and (trials := _trials(failed, sandbox)):
             when = condition(trials, sandbox.boot.blanks)
             found = _search(failed.exercise, trials, sandbox, exercises)
     failures = public_failures(failed)
@@ -72,6 +72,11 @@ def searched_hint(
         return Hint("condition", "Right only in some cases", when) if when else None
     is_ours = "/" not in hint.id
     return replace(hint, text=f"{hint.text} {when}") if when and is_ours else hint
+
+
+def _calls_code(exercise: Exercise) -> bool:
+    """Edits are made to functions, and cannot change a value that the cells have computed."""
+    return any(exercise.asked & exercise.recording(c).reference.callables for c in exercise.public)
 
 
 def _trials(failed: Attempt, sandbox: Sandbox) -> list[Trial]:

@@ -100,9 +100,7 @@ def _solved(master: Master, assignment: Assignment) -> tuple[tuple[Cell, ...], d
 def _with_blank(
     question: Question, solved: tuple[Cell, ...], assignment: Assignment
 ) -> tuple[Cell, ...]:
-    landmarks = Landmarks(solved)
-    end = landmarks.checked(question.id)
-    start = max(heading for heading in landmarks.headings if heading < end)
+    start, end = Landmarks(solved).span(question.id)
     return (*solved[:start], *assignment.template[start:end], *solved[end:])
 
 

@@ -82,9 +82,9 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
     ]
     losses = [] if result.misfit else [section for section in sections if section.lost > 0]
     code, _ = notebook_view(work if losses else None, frozenset())
-    for section in losses:
-        places = {defining(code, name) for name in section.names}
-        section.cells = sorted(place for place in places if place is not None)
+    for section, question in zip(sections, setup.questions, strict=False):
+        if section in losses:
+            section.cells = sorted(set(defining(code, question).values()))
     attempts = in_order(entry.attempts) if entry else []
     return {
         "title": setup.title,

@@ -28,6 +28,7 @@ STYLE = """
 .ag .ag-arrays caption{caption-side:top;text-align:left;white-space:nowrap;padding:.3em 0}
 .ag .ag-arrays tr{background:none!important}
 .ag .ag-arrays td{border:1px solid #80808050;padding:.2em .45em;text-align:right;white-space:nowrap}
+.ag .ag-arrays th{padding:.2em .45em;text-align:right;white-space:nowrap}
 .ag .ag-arrays .ag-off{background:#d93a3a38}.ag .ag-arrays .ag-right{background:#2b934830}
 .ag li summary{cursor:pointer;list-style:none;display:block}
 .ag li summary::-webkit-details-marker{display:none}

@@ -1,12 +1,15 @@
 """A student's cells and helper files, laid out for reading."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..course.model import Question
+from ..source.landmarks import Landmarks
 from ..source.text import defined_names
-from ..work import Work
+from ..work import Cell, Work
 from .pasted import without_data
 
 _MOST_CHARACTERS = 300_000  # on one page; the plain-text view has no limit
@@ -46,10 +49,20 @@ def notebook_view(work: Work | None, template: frozenset[str]) -> tuple[list[Par
     return shown, False
 
 
-def defining(shown: list[Part], name: str) -> int | None:
-    """The position of the last part that seems to define `name`."""
-    for position in reversed(range(len(shown))):
-        part = shown[position]
-        if part.code and name in part.source and name in defined_names(part.source):
-            return position
-    return None
+def defining(shown: list[Part], question: Question) -> dict[str, int]:
+    """For each of its names, the position of the last part that seems to define it.
+
+    A variable is looked for under the question's own heading first, since it may be reused.
+    """
+    landmarks = Landmarks([Cell("code" if p.code else "markdown", p.source) for p in shown])
+    own = range(*landmarks.span(question.id))
+    found = {}
+    for name in question.names:
+        code = [n for n, part in enumerate(shown) if part.code and name in part.source]
+        defines = [n for n in code if name in defined_names(shown[n].source)]
+        sets = re.compile(rf"^{re.escape(name)}\b", re.MULTILINE)
+        is_code = any(re.search(rf"(def|class) +{name}\b", shown[n].source) for n in defines)
+        within = [n for n in code if n in own and not is_code and sets.search(shown[n].source)]
+        if positions := within or defines:
+            found[name] = positions[-1]
+    return found

@@ -28,3 +28,7 @@ class Landmarks:
             own = [cell for cell in checks if cell >= start and (not end or cell <= end)]
             return own[-1] if own else end
         return checks[0] if checks else 0
+
+    def span(self, question: str) -> tuple[int, int]:
+        """The cells of its heading and of its end. Counted from 0, its own lie between the two."""
+        return self._labels.get(question, 0), self.checked(question)

@@ -64,7 +64,7 @@ class Program:
         found = set(roots)
         named = reached(live, values)
         for statement in self._builders_of(values):
-            if broadly or changes(statement, named):
+            if broadly or changes(statement, named) or statement.uses & values:
                 found |= statement.reading.words[None]
         return exercised(live, found)
 

@@ -54,7 +54,7 @@ def student(number: int) -> str:
         answers={q.id: Answer.of(q.id, result, work) for q in questions if q.written and result},
         earlier_answers=earlier,
         whole=(shown, cut),
-        places={name: defining(shown, name) for q in questions for name in q.names},
+        places={q.id: defining(shown, q) for q in questions},
         marks={m.item: m for m in (current(entry, item) for item in (*questions, *Item))},
         people=sorted(roster.people, key=lambda p: p.name.casefold()) if roster else [],
         owners=owner_ids(entry.said(Item.OWNER)),

@@ -101,6 +101,8 @@ def _with_extras(right: type, own: type) -> type:
             return own if type(self) is Replacement else type(self)
 
         def __getattr__(self, name: str) -> Any:
+            with suppress(AttributeError):  # PyTorch keeps a module's layers this way
+                return super().__getattr__(name)
             if name.startswith("__") or _ARGUMENTS not in vars(self):
                 raise AttributeError(name)
             member: Any = getattr_static(own, name, None)

@@ -27,6 +27,7 @@ def test_grade_and_its_feedback(bikes, tmp_path):
     ada, blank = grades(tmp_path / "out").values()
     assert {question: float(ada[question]) for question in bikes.scores} == bikes.scores
     page = feedback(tmp_path / "out", ada)
+    assert "table = DataFrame({'sky': ['wet', 'dry'," in page
     assert "in row 'dry', column 'rides', you have 180, expected 60" in page
     assert "Your rides column holds each group's total" in page
     assert "it is the blank notebook" in feedback(tmp_path / "out", blank)
