@@ -40,8 +40,8 @@ class Workplace:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._provided = assignment.provided_files
-        self._files = [name for name in self._provided if name != f"{FIGURES}.py"]
-        self._modules = {name.partition("/")[0].removesuffix(".py") for name in self._files}
+        self._files = [name for name in self._provided if _top(name) != FIGURES]
+        self._modules = set(map(_top, self._files))
         self._copied: dict[str, tuple[int, int]] = {}
         self._folder = None
         if self._files or not _imported(assignment.master) <= _PLAIN:
@@ -125,6 +125,10 @@ def _append(variant: Variant, namespace: dict[str, Any]) -> None:
     for kept in filter(is_kept, before):
         if namespace.get(plain_name(kept)) is not before.get(plain_name(kept)):
             del namespace[kept]
+
+
+def _top(name: str) -> str:
+    return name.partition("/")[0].removesuffix(".py")
 
 
 def _stamp(path: Path) -> tuple[int, int]:
