@@ -52,7 +52,7 @@ class Attempt:
 
     @property
     def earned(self) -> float:
-        return round(sum(self._share(check)[0] for check in self.exercise.checks), DIGITS)
+        return _total(map(self._share, self.exercise.checks))
 
     def hint(self) -> Hint | None:
         return None if self.passed else diagnose(self.verdicts, self.exercise.mistakes())
@@ -65,11 +65,12 @@ class Attempt:
         return likely(self.verdicts, self.exercise.mistakes())
 
     def result(self, hint: Hint | None, fix_first: Sequence["Attempt"] = ()) -> QuestionResult:
+        shares = {check: self._share(check) for check in self.exercise.checks}
         return QuestionResult(
             self.question.id,
             self.question.points,
-            self.earned,
-            tuple(map(self._check_result, self.exercise.checks)),
+            _total(shares.values()),
+            tuple(self._check_result(check, *share) for check, share in shares.items()),
             hint,
             tuple(other.question.id for other in fix_first),
             tuple(sorted(self.retried_with)),
@@ -87,7 +88,10 @@ class Attempt:
         earned = self.exercise.points[check] * (len(cases) - len(failures)) / len(cases)
         return earned, failures[0] if failures else PASSED
 
-    def _check_result(self, check: Check) -> CheckResult:
-        earned, shown = self._share(check)
+    def _check_result(self, check: Check, earned: float, shown: Verdict) -> CheckResult:
         points = round(self.exercise.points[check], DIGITS), round(earned, DIGITS)
         return CheckResult(check.title, check.hidden, *points, shown.outcome, shown.detail)
+
+
+def _total(shares: Iterable[tuple[float, Verdict]]) -> float:
+    return round(sum(earned for earned, _ in shares), DIGITS)

@@ -180,9 +180,10 @@ def _expect_values(got: object, right: np.ndarray, allowance: Allowance, what: s
     array = None
     try:
         array = _numbers(got, what, "an array of numbers" if right.ndim else "a number")
-        _shaped(got, right.shape, what)
-        _expect_finite(array, np.isfinite(array) | ~np.isfinite(right), what, got)
+        if array.shape != right.shape:
+            _shaped(got, right.shape, what)
         if (wrong := allowance.wrong(array, right)).any():
+            _expect_finite(array, np.isfinite(array) | ~np.isfinite(right), what, got)
             raise _differing(got, array, right.astype(float), wrong, what, allowance)
     except Failure as failure:
         if array is not None and np.isfinite(right).all():

@@ -19,6 +19,7 @@ from .printed import Printed
 from .standins import StandIn, Unseen
 
 LEFT_IN = "It reaches the template's `raise NotImplementedError`"
+_DONE = wire.encode(wire.DONE)
 _LONGEST_NAME = 60
 _MOST_NUMBERED = 8  # parts of a result that are told apart by their position
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
@@ -50,6 +51,7 @@ class Conversation:
         self._allowed = allowed
         self._printed = printed
         self._functions: list[Any] = []  # of the check's own, that were given as arguments
+        self._packer = Packer(self._handle_of, math.inf, exact=True)
         self._arrived: list[StandIn] = []  # in the reply that is being read
         self.namespace = StandIn(
             self, wire.Handle(wire.NAMESPACE, methods=(*link.callables,)), None
@@ -62,7 +64,7 @@ class Conversation:
         self.actions.clear()
         self.changed.clear()
         self.link.call_back = None
-        del self.namespace
+        del self.namespace, self._packer
 
     def may_use(self, operation: str) -> bool:
         self.objects.add(f"use {operation}")
@@ -83,6 +85,8 @@ class Conversation:
         self.actions.append(action)
         try:
             action.reply = self.link.exchange(wire.encode(request))
+            if action.op == "set" and action.reply == _DONE:  # a quarter of all replies
+                return None
             reply = wire.read_reply(action.reply, self._stand_in)
             if type(reply) is not wire.Returned:
                 raise self._failure(reply, action)
@@ -105,10 +109,10 @@ class Conversation:
         return action.result
 
     def _pack(self, value: object) -> object:
-        if type(value) is not StandIn and isinstance(value, CONTAINERS):
+        if issubclass(type(value), CONTAINERS):
             value = self._as_returned(value) or value
         try:
-            return Packer(self._handle_of, math.inf, exact=True).pack(value)
+            return self._packer.pack(value)
         except wire.TooLarge:
             raise CheckError("an argument is nested too deeply, or holds itself") from None
 
@@ -120,7 +124,7 @@ class Conversation:
             for position, part in enumerate(with_parts(action.result)):
                 if part is value:
                     fresh: Any = wire.read_reply(action.reply, self._handle_as_it_is)
-                    pack = Packer(self._handle_of, math.inf, exact=True).pack
+                    pack = self._packer.pack
                     was = with_parts(fresh.value)[position : position + 1]
                     if wire.encode(pack([value])) == wire.encode(pack(was)):
                         return wire.Handle(number, str(position), wire.EARLIER)

@@ -17,6 +17,8 @@ _PICTURED_ROWS = 6
 
 
 def is_table(value: object) -> bool:
+    if type(value) is np.ndarray:  # the usual case
+        return False
     return is_instance(value, "pandas", "DataFrame", "Series") or is_instance(
         value, "datascience", "Table"
     )

@@ -1,5 +1,6 @@
 """How far a number may be from the right one."""
 
+import math
 from contextvars import ContextVar
 from typing import NamedTuple, Self
 
@@ -50,15 +51,12 @@ def resemblance(array: np.ndarray) -> float:
 
 
 def _largest(array: np.ndarray) -> float:
-    finite = np.isfinite(array)
-    return max(
-        float(array.max(where=finite, initial=0)), -float(array.min(where=finite, initial=0))
-    )
+    largest = max(float(array.max(initial=0)), -float(array.min(initial=0)))
+    return largest if math.isfinite(largest) else _largest(array[np.isfinite(array)])
 
 
 def _beyond(got: np.ndarray, right: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        is_near = np.abs(np.subtract(got, right, dtype=float)) <= allowed
+    is_near = np.abs(np.subtract(got, right, dtype=float)) <= allowed
     if is_near.all():
         return np.asarray(~is_near)
     return np.asarray(~(is_near | (got == right) | (np.isnan(got) & np.isnan(right))))

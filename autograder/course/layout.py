@@ -39,7 +39,7 @@ class Layout:
             if mention.use is CALL
         )
         self.is_seeded = any(_SEEDS.fullmatch(name) for name in called)
-        self.behind = cache(self._behind)
+        self.behind, self._last_change = cache(self._behind), cache(self._find_last_change)
 
     def _section(self, question: str) -> Section:
         cells = self._master.cells
@@ -95,7 +95,7 @@ class Layout:
         behind = self.behind(question)
         return any(self._last_change(other, name) in behind for name in self._names[other])
 
-    def _last_change(self, question: str, name: str) -> CellStatement | None:
+    def _find_last_change(self, question: str, name: str) -> CellStatement | None:
         return next((each for each in self._above(question)[::-1] if changes(each, [name])), None)
 
     def reaches_values(self, names: Iterable[str]) -> bool:

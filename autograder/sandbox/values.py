@@ -66,7 +66,7 @@ class Packer:
 
     def pack(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
-        if kind in _SCALARS:
+        if kind in _SCALARS or (kind is int and -(2**63) <= value < 2**64):
             return value
         if kind is np.ndarray and value.dtype in _CODES:
             return self._array(value)
@@ -74,8 +74,8 @@ class Packer:
             raise TooLarge
         if kind is Handle:
             return Ext(_HANDLE, encode(value))
-        if isinstance(value, int) and -(2**63) <= value < 2**64:
-            return int(value)
+        if isinstance(value, int) and kind is not int:
+            return self.pack(int(value), depth)
         if isinstance(value, str):
             self._spend(len(value))
             return value.encode(errors="replace").decode()

@@ -202,6 +202,7 @@ ForSandbox = Batch | Retry | Inspect | Screen | Patch
 Order = Request | Uses | CalledBack | ForSandbox
 Notice = Starting | Ready | Raised | Absent | Exceeded
 Reply = Notice | Packed | Calling | Answers | Used | Screened | Patched
+DONE = Packed(encode(None))
 _CALLING = encode(Calling(0, Packed(b"")))[:9]  # how each such message starts
 _UNREADABLE = (DecodeError, ValueError, TypeError, LookupError, OverflowError, RecursionError)
 

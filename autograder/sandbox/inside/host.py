@@ -21,7 +21,6 @@ from .state import State
 from .steps import StepCounter
 
 _NOTHING = object()
-_DONE = wire.Packed(wire.encode(None))
 
 
 class Host:
@@ -113,7 +112,7 @@ class Host:
         if getattr_static(owner, request.name, _NOTHING) is _NOTHING:
             instead = _most_like(request.name, getattr(owner, "__dict__", ()), cutoff=0.5)
         setattr(owner, request.name, request.args[0])
-        return wire.Packed(wire.encode(instead)) if instead else _DONE
+        return wire.Packed(wire.encode(instead)) if instead else wire.DONE
 
     def _get(self, request: wire.Request) -> wire.Reply:
         if (value := self._look_up(request.target, request.name)) is _NOTHING:
