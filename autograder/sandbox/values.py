@@ -74,6 +74,8 @@ class Packer:
             raise TooLarge
         if kind is Handle:
             return Ext(_HANDLE, encode(value))
+        if kind.__base__ is object and kind.__module__ == "__main__":  # the usual kind of object
+            return Ext(_HANDLE, encode(self._export(value)))
         if isinstance(value, int) and kind is not int:
             return self.pack(int(value), depth)
         if isinstance(value, str):
