@@ -32,6 +32,15 @@ def own_images(images: Iterable[Image]) -> list[Image]:
     return [image for image in images if image.origin is not Origin.HANDOUT]
 
 
+class CellNote(Struct, frozen=True, omit_defaults=True):
+    """What the cell's metadata says to Otter or nbgrader."""
+
+    grade_id: str = ""
+    is_ignored: bool = False
+    checks: tuple[str, ...] = ()  # the questions that are checked after it
+    opens: str = ""  # the name of the assignment's notebook that starts here
+
+
 class Work(Struct, frozen=True):
     """One notebook or script. Cells are numbered from 1, Markdown included."""
 
@@ -40,3 +49,4 @@ class Work(Struct, frozen=True):
     helpers: dict[str, str] = {}  # source of the modules that it imports, by relative POSIX path
     notes: tuple[str, ...] = ()  # choices made on the way in, such as which notebook was taken
     images: dict[str, tuple[Image, ...]] = {}  # by written question
+    cell_notes: dict[int, CellNote] = {}  # by number; only for an imported assignment

@@ -53,9 +53,17 @@ def verify(
 
     Grades the solution, the blank, each right style and each known mistake.
     """
+    from ..course.any_assignment import is_ours
     from ..course.assignment import Assignment, load_assignments
     from ..publish.verify import verify as prove
 
+    if course and not is_ours(course):
+        from ..course.imported.find import load_imported
+        from ..publish.verify_imported import verify_imported
+
+        faults, remarks = verify_imported(load_imported(course, assignment), trust)
+        print(*faults, *remarks, sep="\n")
+        sys.exit(bool(faults))
     assignments = load_assignments(course, assignment)
     for unknown in set(question) - {q.id for each in assignments for q in each.questions}:
         raise UserError(f"There is no question `{unknown}`.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ..course.assignment import Assignment
+from ..course.any_assignment import AnyAssignment
 from ..gradebook.class_grades import ClassGrades
 from ..gradebook.database import GRADES
 from ..gradebook.flags import Kind, describe
@@ -35,7 +35,7 @@ def sole_grader(out: Path, *, create: bool = False) -> Iterator[Gradebook]:
 def grade_and_report(
     book: Gradebook,
     setup: Setup,
-    assignment: Assignment,
+    assignment: AnyAssignment,
     needed: Sequence[Submission],
     *,
     unchanged: int,

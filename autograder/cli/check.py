@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..errors import UserError
 from .options import (
     PATH,
     assignment_option,
@@ -23,12 +24,15 @@ def check(notebook: Path, course: Path | None, assignment: str | None, trust: bo
 
     NOTEBOOK may also be a script, or one student's zip or folder. Exits with 1 if a check fails.
     """
-    from ..course.assignment import load_assignment
+    from ..course.any_assignment import load_any
+    from ..course.assignment import Assignment
     from ..course.submitted import read_one
     from ..grading.session import open_launcher, prove_private
 
-    chosen = load_assignment(course, assignment)
+    chosen = load_any(course, assignment)
     work = read_one(notebook, chosen)
+    if not isinstance(chosen, Assignment):
+        raise UserError("Students of Otter and nbgrader keep their own self-checks. Use `grade`.")
     with open_launcher(chosen, trust) as launcher:
         from dataclasses import replace
 

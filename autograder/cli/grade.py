@@ -51,8 +51,8 @@ def grade(
 
     Run it again at any time: it does only what has changed.
     """
-    from ..course.assignment import load_assignment
-    from ..course.submitted import refuse_if_foreign
+    from ..course.any_assignment import load_any
+    from ..course.submitted import find, refuse_if_foreign
     from ..gradebook.adoption import adopt, read_course
     from ..gradebook.arrivals import needs_grading, register
     from ..gradebook.class_grades import class_grades
@@ -60,7 +60,6 @@ def grade(
     from ..gradebook.flags import Kind
     from ..gradebook.store import Gradebook
     from ..gradebook.worksheet import keep_roster
-    from ..intake.discover import discover
     from ..intake.roster import read_roster
     from .batch import grade_and_report, sole_grader
 
@@ -69,10 +68,10 @@ def grade(
     if not course and not Path("otter_config.json").exists() and (out / FILE).exists():
         with Gradebook(out, create=True) as book:
             chosen = None if book.is_new else read_course(book, None, assignment)
-    chosen = chosen or load_assignment(course, assignment)
+    chosen = chosen or load_any(course, assignment)
     people = read_roster(roster) if roster else None
     ours = [out, roster] if roster else [out]
-    submissions = discover(paths, chosen.limits, exclude=ours, assignment=chosen.name)
+    submissions = find(paths, chosen, ours)
 
     with sole_grader(out, create=True) as book:
         before = None if book.is_new else class_grades(book)

@@ -11,11 +11,12 @@ PATH = click.Path(path_type=Path)
 course_option = click.option(
     "--course",
     type=PATH,
-    metavar="DIR",
-    help="The course. Default: this folder if it has otter_config.json, else the bundled one.",
+    metavar="PATH",
+    help="The course, or an assignment of Otter's or nbgrader's. Default: this folder if it has "
+    "otter_config.json, else the bundled course.",
 )
 moved_course_option = click.option(
-    "--course", type=PATH, metavar="DIR", help="The course, if it has moved since grading."
+    "--course", type=PATH, metavar="PATH", help="The course, if it has moved since grading."
 )
 assignment_option = click.option(
     "--assignment", metavar="NAME", help="Which assignment, if the course has several."

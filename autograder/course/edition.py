@@ -7,6 +7,7 @@ compare both sides. An upgrade of either can then make no grade look out of date
 import hashlib
 import re
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,9 +15,13 @@ from ..limits import Limits
 from ..source.bare import bare, words
 from ..source.dependencies import Dependencies
 from ..source.statement import statements_of
+from .any_assignment import AnyAssignment
 from .assignment import Assignment, files_under
 from .master import FIGURES
 from .packages import names_of
+
+if TYPE_CHECKING:
+    from .imported.assignment import Imported
 
 _NEVER_JUDGES = re.compile(rf"checks/(mistakes|styles)/.*|provided/{FIGURES}\.py|.*/README[^/]*")
 
@@ -33,7 +38,9 @@ class Edition(Struct, frozen=True, omit_defaults=True):
     tolerance: str = "largest"
 
 
-def edition_of(assignment: Assignment) -> Edition:
+def edition_of(assignment: AnyAssignment) -> Edition:
+    if not isinstance(assignment, Assignment):
+        return _of_imported(assignment)
     files = {f"checks/{path}": content for path, content in files_under(assignment.checks)}
     provided = files_under(assignment.provided_files.folder)  # with their solutions
     files |= {f"provided/{path}": content for path, content in provided}
@@ -56,6 +63,27 @@ def edition_of(assignment: Assignment) -> Edition:
         names_of(assignment.packages),
         assignment.tolerance or "each",
     )
+
+
+def _of_imported(assignment: "Imported") -> Edition:
+    """Each question's tests stand as its module, and the given code among the data."""
+    suite, modules = assignment.suite, {}
+    for question in suite.questions:
+        tests = [test for sheet in suite.sheets for test in sheet.tests]
+        own = [(t.source, t.points, t.hidden_from) for t in tests if t.question == question.id]
+        if own:
+            modules[f"checks/test_{question.id}.py"] = (
+                f"tests = {own, question.id in suite.all_or_nothing}"
+            )
+    files = dict(assignment.provided_files)
+    for sheet in suite.sheets:
+        # A cell of nbgrader's tests can leave variables for the next one.
+        cells = sheet.solved or sheet.blank
+        code = [cell.source for cell in cells if cell.kind == "code"]
+        files[f"{sheet.name}.ipynb"] = repr((code, suite.seed, suite.seed_variable)).encode()
+    data = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    questions = {question.id: (question.names, question.points) for question in suite.questions}
+    return Edition(questions, "", modules, data, 0, assignment.limits, ())
 
 
 def changed_questions(old: Edition, new: Edition) -> tuple[str, ...]:

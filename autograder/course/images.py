@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,6 +53,21 @@ def find_images(
         for key, lines in pasted.items():
             found[key].append(_at(Origin.PASTED, number, displays.pasted(number, "\n".join(lines))))
     images = {key: _kept(places) for key, places in found.items()}
+    return {key: kept for key, kept in images.items() if kept}
+
+
+def images_in(
+    cells: Sequence[Cell], data: bytes, numbers: Mapping[str, Sequence[int]]
+) -> dict[str, tuple[Image, ...]]:
+    """By question, where the `numbers` of each one's cells are known."""
+    displays = Displays(data) if numbers else Displays()
+
+    def found_in(number: int) -> Iterator[_Found]:
+        if cells[number - 1].kind == "code":
+            return _at(Origin.OUTPUT, number, displays.outputs(number))
+        return _at(Origin.PASTED, number, displays.pasted(number, cells[number - 1].source))
+
+    images = {key: _kept(map(found_in, own)) for key, own in numbers.items()}
     return {key: kept for key, kept in images.items() if kept}
 
 

@@ -20,14 +20,13 @@ from ..source.names import binding, excerpt, exercised, reached
 from ..source.statement import Statement
 from ..work import Cell
 from .answer_files import read_answer_files
-from .model import COLUMNS_AFTER, COLUMNS_BEFORE, SCORE_COLUMNS, Question, RubricItem
+from .model import RESERVED_IDS, Question, RubricItem
 
 FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
 OWN_TEXT = ""
 _HEADING = re.compile(r"#+ +(.+)")
 _RUBRIC_ITEM = re.compile(r"^- \((\d+(?:\.\d+)?)\) +(.+(?:\n +\S.*)*)\n?", re.MULTILINE)
 _FIGURE_LINE = re.compile(rf"^(import {FIGURES}|{FIGURES}\.\w+\(.*\))( +#.*)?$", re.MULTILINE)
-_RESERVED_IDS = {*COLUMNS_BEFORE, *SCORE_COLUMNS, *COLUMNS_AFTER}
 
 
 class Tags(Struct, frozen=True, forbid_unknown_fields=True):
@@ -133,7 +132,7 @@ class Master:
                 raise self.slip(entry.line, "`question` and `points` go together")
             if tags.question is None or tags.points is None:
                 continue
-            if tags.question in questions or tags.question in _RESERVED_IDS:
+            if tags.question in questions or tags.question in RESERVED_IDS:
                 raise self.slip(entry.line, f"the id `{tags.question}` is already in use")
             for name in set(tags.names) - defined:
                 raise self.slip(entry.line, f"no code cell defines `{name}`")

@@ -13,6 +13,7 @@ Tolerance = Literal["each", "largest"] | None  # None is "each", but not by choi
 COLUMNS_BEFORE = ("student", "name", "status")
 SCORE_COLUMNS = ("raw", "total", "maximum", "penalty", "final")
 COLUMNS_AFTER = ("unmarked", "lateness", "group", "cause", "attention", "feedback")
+RESERVED_IDS = {*COLUMNS_BEFORE, *SCORE_COLUMNS, *COLUMNS_AFTER}
 
 
 class RubricItem(Struct, frozen=True):

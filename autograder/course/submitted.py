@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import Unreadable, UserError
-from ..intake.discover import discover_one
+from ..intake.discover import discover, discover_one
 from ..intake.load import load
 from ..intake.submission import Submission
 from ..packing import unpack
 from ..results import Result, Status
 from ..work import Work
+from .any_assignment import AnyAssignment
 from .assignment import Assignment
 from .images import find_images
 from .misfit import is_foreign
@@ -20,11 +21,25 @@ from .misfit import is_foreign
 _SAMPLE = 15
 
 
-def read(submission: Submission, assignment: Assignment) -> Work | Result:
+def find(
+    paths: Sequence[Path], assignment: AnyAssignment, exclude: Sequence[Path]
+) -> list[Submission]:
+    if isinstance(assignment, Assignment):
+        return discover(paths, assignment.limits, exclude, assignment=assignment.name)
+    from .imported.submitted import find_submissions
+
+    return find_submissions(paths, assignment, [*exclude, assignment.root])
+
+
+def read(submission: Submission, assignment: AnyAssignment) -> Work | Result:
     """The work, or the result of a submission that has none."""
     try:
         if submission.stored:
             return unpack(submission.stored, Work)
+        if not isinstance(assignment, Assignment):
+            from .imported.submitted import read_work
+
+            return read_work(submission, assignment)
         written = [question.id for question in assignment.questions if question.written]
         images = partial(find_images, ids=written, template=assignment.template)
         return load(submission, assignment.expected, assignment.limits, images)
@@ -34,13 +49,13 @@ def read(submission: Submission, assignment: Assignment) -> Work | Result:
         return Result(Status.GRADER_ERROR, traceback.format_exc())
 
 
-def refuse_if_foreign(submissions: Sequence[Submission], assignment: Assignment) -> None:
+def refuse_if_foreign(submissions: Sequence[Submission], assignment: AnyAssignment) -> None:
     """Raises if most of a sample is another assignment's work."""
     sample = submissions[:: math.ceil(len(submissions) / _SAMPLE)]
     foreign, fitting = [], 0
     for submission in sample:
         work = read(submission, assignment)
-        if isinstance(work, Work) and is_foreign(work, assignment.questions):
+        if isinstance(work, Work) and _is_foreign(work, assignment):
             foreign.append(submission.student)
         elif isinstance(work, Work):
             fitting += 1
@@ -55,7 +70,13 @@ def refuse_if_foreign(submissions: Sequence[Submission], assignment: Assignment)
         )
 
 
-def read_one(path: Path, assignment: Assignment) -> Work:
+def _is_foreign(work: Work, assignment: AnyAssignment) -> bool:
+    if isinstance(assignment, Assignment):
+        return is_foreign(work, assignment.questions)
+    return assignment.is_foreign(work)
+
+
+def read_one(path: Path, assignment: AnyAssignment) -> Work:
     """For commands that take one student's work, and stop if there is none."""
     work = read(discover_one(path, assignment.limits), assignment)
     if isinstance(work, Result):

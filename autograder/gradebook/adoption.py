@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..course.assignment import Assignment, engine_digest, load_assignment
+from ..course.any_assignment import AnyAssignment, load_any
+from ..course.assignment import Assignment, engine_digest
 from ..course.edition import Edition, changed_questions, edition_of
 from ..errors import UserError
 from ..packing import is_whole, pack, unpack
@@ -13,18 +14,18 @@ from .store import Gradebook
 from .worksheet import date_attempts
 
 
-def read_course(book: Gradebook, course: Path | None, name: str | None = None) -> Assignment:
+def read_course(book: Gradebook, course: Path | None, name: str | None = None) -> AnyAssignment:
     """The assignment as it is now, in `course` or else where it last was."""
     setup = book.setup
-    if course is None and not Path(setup.root).is_dir():
+    if course is None and not Path(setup.root).exists():
         raise UserError(
             f"{book.out} was graded with the course in {setup.root}, which is gone. "
             "Say where it is now with --course."
         )
-    return load_assignment(course or Path(setup.root), name or setup.name)
+    return load_any(course or Path(setup.root), name or setup.name)
 
 
-def adopt(book: Gradebook, assignment: Assignment) -> Setup:
+def adopt(book: Gradebook, assignment: AnyAssignment) -> Setup:
     """Make this the assignment by which results are judged current and outputs are made."""
     a = assignment
     ids = [question.id for question in a.questions]
@@ -64,14 +65,14 @@ def _has_format_1_results(book: Gradebook) -> bool:
 
 
 def _compare(
-    book: Gradebook, assignment: Assignment, edition: Edition, previous: str
+    book: Gradebook, assignment: AnyAssignment, edition: Edition, previous: str
 ) -> dict[str, tuple[str, ...]]:
     # A `grade` that is under way may have saved nothing yet under the previous one.
     book.db.execute(
         "DELETE FROM editions WHERE id NOT IN (SELECT edition FROM attempts) AND id != ?",
         (previous,),
     )
-    if _has_format_1_results(book):
+    if _has_format_1_results(book) and isinstance(assignment, Assignment):
         from .format_1 import fingerprints
 
         data = pack(edition)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..course.assignment import Assignment
+from ..course.any_assignment import AnyAssignment
 from ..intake.submission import Submission
 from ..results import Result
 from ..work import Work
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def grade_batch(
-    assignment: Assignment,
+    assignment: AnyAssignment,
     submissions: Sequence[Submission],
     *,
     jobs: int,

@@ -10,16 +10,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..course.assignment import Assignment, write_files
+from ..course.any_assignment import AnyAssignment, load_any
+from ..course.assignment import write_files
 from ..course.packages import pinned
 from ..course.submitted import read
 from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result, Status
 from ..work import Work
-from .grader import WorkGrader
 from .pool import GradeAll, Graded
-from .session import open_grader
+from .session import AnyGrader, open_grader
 
 try:
     import distributed
@@ -35,7 +35,7 @@ AHEAD = 4  # submissions in flight for each worker thread
 class Course(distributed.WorkerPlugin):
     """Dask hands this to every worker, also to one that joins late or is restarted."""
 
-    def __init__(self, assignment: Assignment, trust: bool) -> None:
+    def __init__(self, assignment: AnyAssignment, trust: bool) -> None:
         self.name = f"autograder-{uuid.uuid4()}"
         self._files = assignment.files()
         self._assignment = assignment.name
@@ -47,17 +47,17 @@ class Course(distributed.WorkerPlugin):
         self._folder = Path(worker.local_directory)
         self._lock = threading.Lock()
         self._open = ExitStack()
-        self._grader: WorkGrader | None = None
+        self._grader: AnyGrader | None = None
 
     def teardown(self, worker: Any) -> None:
         self._open.close()
 
-    def grader(self) -> WorkGrader:
+    def grader(self) -> AnyGrader:
         with self._lock:
             if self._grader is None:
                 root = Path(self._open.enter_context(tempfile.TemporaryDirectory(dir=self._folder)))
                 write_files(root, self._files)
-                assignment = Assignment(root, self._assignment)
+                assignment = load_any(root, self._assignment)
                 if assignment.fingerprint != self._fingerprint:
                     raise UserError(
                         "A worker has another release of the autograder, NumPy or Python, so its "
@@ -75,7 +75,7 @@ class Course(distributed.WorkerPlugin):
 
 def _grade(course: str, work: Work, search: bool) -> Result:
     plugin: Any = distributed.get_worker().plugins[course]
-    grader: WorkGrader = plugin.grader()
+    grader: AnyGrader = plugin.grader()
     return grader.grade(work, search)
 
 
@@ -93,7 +93,7 @@ def _await_result(client: Any, finishing: Any) -> None:
 
 
 @contextmanager
-def cluster_pool(assignment: Assignment, address: str, trust: bool) -> Iterator[GradeAll]:
+def cluster_pool(assignment: AnyAssignment, address: str, trust: bool) -> Iterator[GradeAll]:
     dask: Any = distributed  # its client has no type annotations
     course = Course(assignment, trust)
     try:

@@ -9,18 +9,15 @@ from concurrent import futures
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..course.assignment import Assignment
+from ..course.any_assignment import AnyAssignment
 from ..course.submitted import read
 from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result
 from ..work import Work
-from .session import open_grader
-
-if TYPE_CHECKING:
-    from .grader import WorkGrader
+from .session import AnyGrader, open_grader
 
 Graded = tuple[Submission, Work | None, Result]
 GradeAll = Callable[[Sequence[Submission], bool], Iterator[Graded]]  # see `WorkGrader.grade`
@@ -31,7 +28,7 @@ _KILLED = (
 )
 
 
-def _grade(grader: "WorkGrader", search: bool, submission: Submission) -> Graded:
+def _grade(grader: AnyGrader, search: bool, submission: Submission) -> Graded:
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
         return submission, None, work
@@ -40,7 +37,7 @@ def _grade(grader: "WorkGrader", search: bool, submission: Submission) -> Graded
 
 @contextmanager
 def local_pool(
-    assignment: Assignment, jobs: int, trust: bool, secrets: Sequence[Path]
+    assignment: AnyAssignment, jobs: int, trust: bool, secrets: Sequence[Path]
 ) -> Iterator[GradeAll]:
     with open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader:
 

@@ -56,14 +56,18 @@ def load(
     expected: Expected,
     limits: Limits,
     find_images: FindImages | None = None,
+    may_be_it: Callable[[str], bool] = bool,
 ) -> Work:
-    """`find_images` is given the cells and the bytes of the file that was chosen."""
+    """`find_images` is given the cells and the bytes of the file that was chosen.
+
+    `may_be_it` is asked about the name of each notebook or script.
+    """
     if submission.problem:
         raise Unreadable(submission.problem)
     items = list(_Unpacker(limits).unpack(submission.files))
     scripts = [item for item in items if item.kind == "script"]
     blanks = dict(expected.answer_files)
-    candidates = [item for item in items if _may_be_work(item, expected)]
+    candidates = [i for i in items if _may_be_work(i, expected) and may_be_it(i.file.name)]
     if not any(item.kind == "notebook" for item in candidates) and (
         alone := _answer_files_alone(scripts, expected)
     ):

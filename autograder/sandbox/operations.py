@@ -58,5 +58,5 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     **{name: getattr(operator, name) for name in ("getitem", "setitem", "delitem", "contains")},
     **{each.__name__: each for each in (len, iter, next, reversed, str, repr, format, round)},
     **{"int": int, "float": float, "isinstance": isinstance, "issubclass": issubclass},
-    **{"bool": _truth, "fingerprints": _fingerprints, "plot": read_plot},
+    **{"bool": _truth, "fingerprints": _fingerprints, "plot": read_plot, "type": type},
 }

@@ -84,7 +84,7 @@ class Sandbox(Link, AbstractContextManager):
         self._hidden = hidden
 
     def begin(self) -> None:
-        self._allow(self.limits.check_seconds)
+        self.allow(self.limits.check_seconds)
         self._cases += 1
         self._has_seen_hidden |= self._hidden
 
@@ -168,7 +168,8 @@ class Sandbox(Link, AbstractContextManager):
         other._skipped, other._timeouts = dict(self._skipped), self._timeouts
         return other
 
-    def _allow(self, seconds: float) -> None:
+    def allow(self, seconds: float) -> None:
+        """For the next requests. It is started first, if it is not running."""
         while self._process is None:
             self._start()
         if self._retry and self._retry != self._prepared_for:

@@ -1,4 +1,4 @@
-"""How the values of pandas, datascience and PyTorch cross the boundary; see `kinds`.
+"""How the values of pandas, the tables of courses, and PyTorch cross the boundary; see `kinds`.
 
 None of these is imported until one of its values has to be built.
 """
@@ -33,6 +33,8 @@ def take_apart(value: Any) -> Parts | None:
             return None
     if is_instance(value, "datascience", "Table"):
         return "table", list(value.labels), list(value.columns)
+    if is_instance(value, "babypandas", "DataFrame", "Series"):
+        return "baby", value._pd
     return _pandas_parts(value)
 
 
@@ -152,6 +154,12 @@ def _table(labels: list, columns: list) -> Any:
     return table
 
 
+def _baby(table: Any) -> Any:
+    if not is_instance(table, "pandas", "DataFrame", "Series"):
+        raise TypeError("not a table")
+    return getattr(import_module("babypandas"), type(table).__name__)(data=table)
+
+
 def _tensor(array: np.ndarray, requires_grad: bool) -> Any:
     return import_module("torch").from_numpy(array.copy()).requires_grad_(requires_grad)
 
@@ -190,5 +198,6 @@ BUILDERS: Builders = {
     "strings": (_strings, (np.ndarray, str)),
     "nullable": (_nullable, (np.ndarray, np.ndarray, str)),
     "table": (_table, (list, list)),
+    "baby": (_baby, (object,)),
     "tensor": (_tensor, (np.ndarray, bool)),
 }

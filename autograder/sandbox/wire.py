@@ -19,6 +19,7 @@ from .values import encode as encode
 
 FRAME = struct.Struct("<I")  # each message is preceded by its length
 NAMESPACE = 0  # the handle of the notebook's globals
+SET_UP = 1  # in a stepwise sandbox, the handle of what its one cell made
 REFERENCE_CELL = 0  # in a retry, stands for the reference's statements
 # In a request, these stand for other things than the sandbox's own objects.
 FUNCTION, ITERATOR, EARLIER = "function of the check", "iterator of the check", "earlier result"
@@ -95,6 +96,7 @@ class Boot(Struct, frozen=True):
     headings: tuple[int, ...] = ()  # the cells at which questions start
     answer_files: tuple[str, ...] = ()
     is_seeded: bool = False  # if not, the global generators restart before each cell
+    is_stepwise: bool = False  # whether requests build on each other, from case to case
     retry: Retry | None = None  # one that starts from the top
     hurried: bool = False  # run only what the answers evidently need
 

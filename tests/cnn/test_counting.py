@@ -36,8 +36,7 @@ def test_form_of_count(student, name):
 @pytest.mark.share(2)
 def test_shape(student, reference):
     """`conv_output_shape` is the shape of the convolution's output."""
-    got = as_sequence(student.conv_output_shape)
-    expect_equal(got, reference.conv_output_shape, "conv_output_shape")
+    expect_equal(student.conv_output_shape, reference.conv_output_shape, "conv_output_shape")
 
 
 @pytest.mark.hidden

@@ -21,7 +21,7 @@ from .answer_modules import without_syntax_errors
 from .entropy import Entropy
 from .errors import clipped
 from .forbidden import Forbidden
-from .host import Host
+from .host import Host, StepwiseHost
 from .leftovers import Leftovers
 from .like_the_grader import hide_other_packages, refuse_what_numpy_has_removed
 from .notebook import Notebook, OverLimit
@@ -93,7 +93,7 @@ def _answer(line: _Line, boot: wire.Boot, provided: Mapping[str, int]) -> NoRetu
         return line.receive()
 
     def ready() -> Host:
-        host = Host(
+        host = (StepwiseHost if boot.is_stepwise else Host)(
             notebook.namespace,
             boot.names | boot.also_asked,
             boot.limits.reply_mb * MB,

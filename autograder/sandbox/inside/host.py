@@ -182,6 +182,25 @@ class Host:
         return wire.Handle(number, "", kind.__name__, _methods(kind), _bases(kind))
 
 
+class StepwiseHost(Host):
+    """Forgets nothing from case to case, and keeps a result that is too large to be sent."""
+
+    def __init__(self, namespace: dict[str, Any], *args: Any, **options: Any) -> None:
+        super().__init__(namespace, *args, **options)
+        self._export(namespace.pop("set_up"))
+        namespace.pop("_", None)
+
+    def _start_case(self) -> None:
+        self._given.clear()
+        self._results.clear()
+
+    def _packed(self, value: object, changed: list[int], steps: int = 0) -> wire.Packed:
+        try:
+            return super()._packed(value, changed, steps)
+        except wire.TooLarge:
+            return super()._packed(self._export(value), changed, steps)
+
+
 _OPERATIONS = {"get": Host._get, "set": Host._set, "call": Host._call, "do": Host._do}
 
 

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from autograder.checks.collect import collect
+from autograder.course.assignment import load_assignment
 from autograder.gradebook.database import FILE
 from autograder.results import Result, Status
 from tests.engine.doors import ROOT, run
@@ -63,7 +64,7 @@ def test_an_upgrade_leaves_every_grade_standing(room):
 
 def test_rewording_a_hidden_check_draws_the_same_inputs(room):
     def draws():
-        cases = collect(room.course / "tests/sums", 0)
+        cases = collect(room.course / "tests/sums", load_assignment(room.course, "sums").rules)
         return [case.seed.entropy for case in cases if case.check.hidden]
 
     room.edit(SQUARE, "@pytest", "@pytest.mark.hidden\n@pytest")

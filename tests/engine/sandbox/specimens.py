@@ -53,6 +53,7 @@ BY_KIND = {
     "strings": [pd.array(["a", None], "string")],
     "nullable": [pd.array([1, None], "Int8"), pd.array([True, None], "boolean")],
     "table": None,
+    "baby": None,
     "tensor": None,
 }
 ALWAYS = [value for values in BY_KIND.values() for value in values or ()]
@@ -63,6 +64,8 @@ def of(kind):
         return [
             pytest.importorskip("datascience").Table().with_columns("a", [1, 2], "b", ["x", "y"])
         ]
+    if kind == "baby":
+        return [pytest.importorskip("babypandas").DataFrame(data=_TABLE)]
     if kind == "tensor":
         torch = pytest.importorskip("torch")
         return [torch.arange(4).reshape(2, 2), torch.ones(2, requires_grad=True)]

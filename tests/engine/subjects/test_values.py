@@ -208,6 +208,6 @@ def test_a_course_that_names_no_tolerance_is_told_when_it_matters(
 def test_a_replaced_class_keeps_its_own_way_to_find_attributes(tmp_path):
     code = "class Box:\n    def __getattr__(self, name):\n        return len(name)  # SOLUTION"
     parts = [question("box", "Box", code), question("n", "n", "n = Box().four  # SOLUTION")]
-    lab = Lab(tmp_path / "course", parts, {"box": same("Box().one"), "n": same("n")})
+    lab = Lab(tmp_path / "course", parts, {"box": same("Box().four"), "n": same("n")})
     with lab.grading() as grade:
         assert lost(grade(lab.solved(("len(name)", "0")))) == ["box"]

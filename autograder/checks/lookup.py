@@ -1,0 +1,127 @@
+"""What each name in another tool's test stands for: ours, the course's, or the student's."""
+
+import builtins
+import contextlib
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+from ..results import Outcome
+from ..sandbox.inside.environment import Inert
+from ..suite import Given
+from .actions import Action
+from .failure import Failure
+from .remote import Remote
+from .standins import StandIn
+
+ALIASES = {
+    **{name: name for name in ("numpy", "pandas", "math", "scipy", "sklearn", "hashlib")},
+    **{"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "bpd": "babypandas"},
+}
+_HARMLESS = (
+    *("math", "cmath", "collections", "itertools", "functools", "datetime", "decimal", "fractions"),
+    *("hashlib", "json", "numbers", "random", "re", "statistics", "string", "types", "numpy"),
+)
+
+
+class Lookup(dict[str, Any]):
+    """Takes the place of `__builtins__`, so it is asked for whatever a test has not bound."""
+
+    def __init__(self, remote: Remote, given: Given) -> None:
+        super().__init__()
+        self._remote = remote
+        self._given = given
+        self.fetched: dict[str, Any] = {}  # until the student's code next runs
+        self.called: set[str] = set()  # the names that the running test calls
+        self._libraries: dict[str, Any] = {}
+        for statement in given.imports:
+            with contextlib.suppress(Exception):  # the notebook's own modules are not here
+                exec(statement, self._libraries)
+        own = {"__import__": __import__, "__build_class__": __build_class__}
+        self.type = _type
+        self.update(own, get_ipython=Inert("inert"), __name__="__main__")
+
+    def __missing__(self, name: str) -> Any:
+        is_answer = name in self._given.bound
+        if name in self._libraries and not is_answer:
+            return self._libraries[name]
+        is_builtin = hasattr(builtins, name)
+        # A student may well call an answer `max`, but has no say in what `max(...)` does.
+        if is_builtin and not is_answer and (name in self.called or _is_a_class(name)):
+            return _type if name == "type" and name in self.called else getattr(builtins, name)
+        if name not in self.fetched:
+            self.fetched[name] = self._students(name)
+        if self.fetched[name] is not _ABSENT:
+            return self.fetched[name]
+        if is_builtin:
+            return getattr(builtins, name)
+        return self._libraries[name]
+
+    def _students(self, name: str) -> Any:
+        try:
+            value = self._remote.fetch(name)
+        except Failure as failure:
+            if failure.outcome is Outcome.NOT_STARTED:
+                return ...
+            if failure.outcome is not Outcome.MISSING:
+                raise
+            value = _ABSENT
+        if name in ALIASES and (value is _ABSENT or type(value) is StandIn):
+            return import_module(ALIASES[name])
+        return self._our_own(value) if type(value) is StandIn else value
+
+    def _our_own(self, value: StandIn) -> Any:
+        """A library's module or class is worth nothing as a stand-in."""
+        handle = value._handle
+        if handle.kind != "module" and "builtins.type" not in handle.bases:
+            return value
+        paths = ["__name__"] if handle.kind == "module" else ["__module__", "__name__"]
+        module, *member = (self._remote.ask(handle.id, Action("get", None, p)) for p in paths)
+        if str(module).partition(".")[0] in (*_HARMLESS, *self._given.packages):
+            with contextlib.suppress(ImportError, AttributeError):
+                found = import_module(str(module))
+                if not member:
+                    return found
+                if isinstance(kind := getattr(found, str(member[0])), type):
+                    return kind
+        return value
+
+
+_ABSENT = object()
+
+
+def _is_a_class(name: str) -> bool:
+    return isinstance(getattr(builtins, name), type) and name not in ("filter", "map", "range")
+
+
+def _type(*args: Any) -> Any:
+    if len(args) != 1 or type(args[0]) is not StandIn:
+        return type(*args)
+    known = args[0].__class__
+    return args[0]._do("type", args[0]) if known is StandIn else known
+
+
+class Globals(Mapping[str, Any]):
+    """For `globals()`, and for the `env` of Otter's tests."""
+
+    def __init__(self, own: dict[str, Any], lookup: Lookup, remote: Remote) -> None:
+        self._own, self._lookup, self._remote = own, lookup, remote
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        if name in self._own:
+            return self._own[name]
+        return self._lookup[name] if not hasattr(builtins, name) else self._remote.fetch(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._own or name in self._names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**dict.fromkeys(self._names()), **self._own})
+
+    def __len__(self) -> int:
+        return len({*self._names(), *self._own})
+
+    def _names(self) -> list[str]:
+        return [str(name) for name in self._remote.order("names")]

@@ -1,0 +1,1 @@
+"""Assignments that were written for Otter or nbgrader, read as they are."""

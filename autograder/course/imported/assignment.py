@@ -1,0 +1,120 @@
+"""An assignment of Otter's or nbgrader's, with all that grading needs to know of it."""
+
+import hashlib
+import re
+import shlex
+import sys
+import tempfile
+from functools import cached_property
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+from ...errors import UserError
+from ...intake.expected import Expected
+from ...limits import Limits
+from ...suite import Given
+from ...work import Work
+from ..assignment import engine_digest
+from ..config import AssignmentSettings
+from ..provided import ProvidedFiles
+from .given import answers_asked, given_by, imported_by
+from .model import Sheet, Suite
+
+SHIPPED = "imported.msgpack"  # what a cluster's worker reads in place of the course
+# nbgrader gives a cell 30 s, and Otter as long as it likes. Neither limits memory.
+LIMITS = Limits(30, 30, 600, memory_mb=2048, scratch_mb=256, reply_mb=128)
+_OURS = ("autograder.sandbox.inside.whole_cells", "autograder.checks.judge")
+_NEVER_NEEDED = {"otter", "google", "__future__", ""}
+_SLOW_TO_IMPORT = {"scikit-learn": "sklearn"} | {
+    name: name
+    for name in ("pandas", "matplotlib", "scipy", "seaborn", "datascience", "babypandas", "torch")
+}
+
+
+class Imported:
+    forbidden: tuple[str, ...] = ()
+    openings = frozenset[str]()
+
+    def __init__(
+        self,
+        root: Path,
+        suite: Suite,
+        files: tempfile.TemporaryDirectory,
+        settings: AssignmentSettings,
+        limits: Limits,
+    ) -> None:
+        """`root` is what `--course` named, and `files` holds what goes beside the notebook."""
+        self.root, self.suite, self.limits, self._files = root, suite, limits, files
+        self.name = self.title = suite.name
+        self.questions, self.scale = suite.questions, suite.scale
+        self.policy, self.packages = settings.policy, settings.packages
+        self.template = tuple(cell for sheet in suite.sheets for cell in sheet.blank)
+        self.provided_files = ProvidedFiles(Path(files.name), {})
+        self._beside = frozenset(path.partition("/")[0] for path in self.provided_files)
+
+    def expected(self, sheet: Sheet) -> Expected:
+        return Expected(self.given(sheet).bound, sheet.blank, self._beside | {"tests"})
+
+    def is_foreign(self, work: Work) -> bool:
+        """Whether it mentions under a third of the names that only this assignment's tests use."""
+        tests = (test for sheet in self.suite.sheets for test in sheet.tests)
+        asked = {name for test in tests for name in answers_asked(test)}
+        text = "\n".join([*(cell.source for cell in work.cells), *work.helpers.values()])
+        return 3 * len(asked.intersection(re.findall(r"\w+", text))) < len(asked)
+
+    def siblings(self, sheet: Sheet) -> list[str]:
+        """The assignment's other notebooks, also those that `--course` left out."""
+        return [name for name in self.suite.notebooks if name != sheet.name]
+
+    def given(self, sheet: Sheet) -> Given:
+        return self._given[sheet.name]
+
+    @cached_property
+    def _given(self) -> dict[str, Given]:
+        packages = {name.partition(".")[0] for name in self._imports[0] | self._imports[1]}
+        packages |= set(_SLOW_TO_IMPORT.values())
+        seed = None if self.suite.seed_variable else self.suite.seed
+        return {sheet.name: given_by(sheet, packages, seed) for sheet in self.suite.sheets}
+
+    @cached_property
+    def _imports(self) -> tuple[set[str], set[str]]:
+        """Those of its tests, and those of its other cells."""
+        own = {name.removesuffix(".py") for name in self._beside} | _NEVER_NEEDED
+        tests, cells = zip(*map(imported_by, self.suite.sheets), strict=True)
+        return tuple(  # type: ignore[return-value]
+            {name for each in found for name in each if name.partition(".")[0] not in own}
+            for found in (tests, cells)
+        )
+
+    @cached_property
+    def preloaded(self) -> tuple[str, ...]:
+        """Only what runs code asks for this, so only that needs the packages."""
+        wanted = self._imports[0] | self._imports[1]
+        packages = {name.partition(".")[0] for name in wanted}
+        if missing := sorted(name for name in packages if not find_spec(name)):
+            command = shlex.join([sys.executable, "-m", "pip", "install"])
+            raise UserError(
+                f"{self.root} imports {', '.join(missing)}, which this Python lacks. Every student "
+                f"would lose points for that. Install what provides it, with: {command} NAME"
+            )
+        listed = (_SLOW_TO_IMPORT.get(name) for name in self.suite.listed_packages)
+        packages |= {name for name in listed if name and find_spec(name)}
+        if packages & {"datascience", "seaborn", "babypandas"}:
+            packages |= {"pandas", "matplotlib"}
+        heavy = sorted(packages.intersection(_SLOW_TO_IMPORT.values()))
+        # A dot marks a module whose import may fail, which then fails in the notebook too.
+        others = sorted(name if "." in name else f"{name}.__init__" for name in wanted)
+        return *_OURS, *heavy, *others
+
+    def files(self) -> dict[str, bytes]:
+        shipped = self.suite, self.limits, self.packages
+        files = {f"files/{name}": data for name, data in self.provided_files.items()}
+        return files | {SHIPPED: msgspec.msgpack.encode(shipped)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        versions = engine_digest(), sys.version_info[:2], metadata.version("numpy")
+        return hashlib.sha256(msgspec.msgpack.encode(versions)).hexdigest()

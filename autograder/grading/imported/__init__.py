@@ -1,0 +1,1 @@
+"""Grade by the tests of Otter or nbgrader."""
