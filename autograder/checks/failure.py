@@ -11,6 +11,7 @@ from msgspec import Struct
 from ..results import Outcome, Picture, Place
 from ..sandbox.wire import Raised
 
+_LIBRARIES = {"numpy", "pandas", "scipy", "sklearn", "json", "statistics", "decimal"}
 _KEPT = 50_000  # values of a wrong array
 
 
@@ -58,7 +59,7 @@ class Failure(BaseException):
         picture: Picture | None = None,
         raised: Raised | None = None,
     ) -> None:
-        super().__init__(reason)
+        BaseException.__init__(self, reason)  # it may have other bases; see `failure_that_is`
         self.outcome = outcome
         self.reason = reason
         self.evidence = evidence or Evidence(outcome, reason)
@@ -87,7 +88,25 @@ def builtin_among(names: Iterable[str]) -> type[Exception] | None:
 def failure_that_is(*names: str) -> type[Failure]:
     """One that a check can catch as it would catch an exception of these classes."""
     kind = builtin_among(names)
-    return type(kind.__name__, (Failure, kind), {}) if kind else Failure
+    if kind is None:
+        return Failure
+    own = dict.fromkeys(error_called(name) for name in names if not hasattr(builtins, name))
+    try:
+        return type(kind.__name__, (Failure, *own, kind), {})
+    except TypeError:  # they cannot be combined
+        return type(kind.__name__, (Failure, kind), {})
+
+
+@lru_cache(maxsize=256)
+def error_called(name: str) -> type[Exception]:
+    """A library's exception of that name, or else one that stands for the student's own."""
+    pending = [Exception]
+    while pending:
+        kind = pending.pop()
+        if kind.__name__ == name and kind.__module__.partition(".")[0] in _LIBRARIES:
+            return kind
+        pending += kind.__subclasses__()
+    return type(name if name.isidentifier() else "Error", (Exception,), {})
 
 
 class CheckError(Exception):

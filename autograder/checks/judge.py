@@ -3,7 +3,6 @@
 import builtins
 import contextlib
 import os
-import random
 import re
 from collections.abc import Collection
 from typing import Any
@@ -12,8 +11,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from ..limits import Limits
 from ..results import Outcome
 from ..sandbox.inside import otter_stub
+from ..sandbox.inside.entropy import seed_generators
 from ..sandbox.inside.foreign_tests import TestRun
 from ..suite import Given, Ruling, Test
 from .failure import CheckError, Failure
@@ -27,13 +28,14 @@ _GONE = object()
 
 
 class Judge:
-    def __init__(self, data: bytes, own_modules: Collection[str]) -> None:
+    def __init__(self, data: bytes, own_modules: Collection[str], limits: bytes) -> None:
         """`own_modules` are those that the student handed in."""
         otter_stub.install()
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         self._given = msgspec.msgpack.decode(data, type=Given)
         self._own_modules = own_modules
         self._remote = Remote(self._before_call)
+        self._remote.link.limits = msgspec.msgpack.decode(limits, type=Limits)
         self._lookup = Lookup(self._remote, self._given)
         self._shared: dict[str, Any] = {"__builtins__": self._lookup, "__name__": "__main__"}
         for helper in self._given.helpers:
@@ -52,6 +54,8 @@ class Judge:
     ) -> bytes:
         """The student's cells have `rebound` some names since the last test, and want others."""
         test = msgspec.msgpack.decode(data, type=Test)
+        if self._given.seed is not None:
+            seed_generators(self._given.seed)
         self._remote.start(relay, allowed, seeds="seed" in test.source)
         self._lookup.fetched.clear()
         self._lookup.called = set(_CALLED.findall("\n".join([test.source, *self._given.helpers])))
@@ -59,10 +63,6 @@ class Judge:
             if test.kind == "cell":
                 ruling = self._run_cell(test, rebound, wanted)
             else:
-                if self._given.seed is not None:
-                    np.random.seed(self._given.seed)
-                    random.seed(self._given.seed)
-                    self._remote.start(relay, allowed, seeds="seed" in test.source)
                 ruling = self._run(test, dict(self._shared))
         except CheckError as error:
             ruling = Ruling(Outcome.NOT_RUN, obstacle=str(error))

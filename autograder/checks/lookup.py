@@ -10,7 +10,7 @@ from ..results import Outcome
 from ..sandbox.inside.environment import Inert
 from ..suite import Given
 from .actions import Action
-from .failure import Failure
+from .failure import Failure, error_called
 from .remote import Remote
 from .standins import StandIn
 
@@ -19,8 +19,8 @@ ALIASES = {
     **{"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "bpd": "babypandas"},
 }
 _HARMLESS = (
-    *("math", "cmath", "collections", "itertools", "functools", "datetime", "decimal", "fractions"),
-    *("hashlib", "json", "numbers", "random", "re", "statistics", "string", "types", "numpy"),
+    *("math", "cmath", "collections", "itertools", "datetime", "decimal", "fractions", "hashlib"),
+    *("json", "numbers", "random", "re", "statistics", "string", "numpy"),
 )
 
 
@@ -77,14 +77,16 @@ class Lookup(dict[str, Any]):
             return value
         paths = ["__name__"] if handle.kind == "module" else ["__module__", "__name__"]
         module, *member = (self._remote.ask(handle.id, Action("get", None, p)) for p in paths)
-        if str(module).partition(".")[0] in (*_HARMLESS, *self._given.packages):
+        is_builtin_class = member and module == "builtins"
+        if is_builtin_class or str(module).partition(".")[0] in (*_HARMLESS, *self._given.packages):
             with contextlib.suppress(ImportError, AttributeError):
                 found = import_module(str(module))
                 if not member:
                     return found
                 if isinstance(kind := getattr(found, str(member[0])), type):
                     return kind
-        return value
+        is_exception = member and hasattr(value, "with_traceback")
+        return error_called(str(member[0])) if is_exception else value
 
 
 _ABSENT = object()

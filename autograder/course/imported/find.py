@@ -50,10 +50,11 @@ def _read(path: Path, name: str | None, files: Path) -> Suite:
     if path.suffix.lower() != ".ipynb":
         raise UserError(f"{path} is neither a zip nor a Jupyter notebook of Python.")
     notebook = read_notebook(path)
-    if nbgrader.is_source(notebook):
-        return nbgrader.read_sources([path], files)
     if otter.is_master(notebook):
         return otter.read_master(path, files)
+    # Courses that moved to Otter still have nbgrader's marks on some cells.
+    if nbgrader.is_source(notebook) and not otter.is_handed_out(notebook):
+        return nbgrader.read_sources([path], files)
     return otter.read_handed_out(path, files)
 
 

@@ -31,6 +31,10 @@ def is_master(notebook: Any) -> bool:
     return any(re.search(r"(?mi)^(#|```)\s*BEGIN QUESTION\s*$", c.source) for c in notebook.cells)
 
 
+def is_handed_out(notebook: Any) -> bool:
+    return any("otter.Notebook(" in cell.source for cell in notebook.cells)
+
+
 def read_bundle(path: Path, files: Path) -> Suite:
     """Each reader copies what goes beside the notebook into `files`."""
     with tempfile.TemporaryDirectory() as name:

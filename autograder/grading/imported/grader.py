@@ -154,6 +154,8 @@ class ImportedGrader:
         return CheckResult(test.title, is_hidden, *points, outcome, detail)
 
     def _misfit(self, work: Work, scored: tuple[QuestionResult, ...]) -> str:
+        if any(question.earned for question in scored) and all(q.passed for q in scored):
+            return ""
         handed_out = {cell.source.strip() for cell in self.assignment.template}
         if handed_out and {cell.source.strip() for cell in work.cells} <= {"", *handed_out}:
             return f"{work.filename} has no answers in it: it is the blank notebook, as handed out."

@@ -1,7 +1,7 @@
 """Run one notebook in one sandbox and its tests in another, and pass the requests between them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -25,9 +25,10 @@ from ...work import Work
 from .steps import Part, Step, steps_of
 
 MAX_RUNAWAYS = 2  # of one question's tests
+MAX_CHECKS_IN_A_CELL = 1000
 _SETUP = 10**6  # the number of a cell of our own
 _CELLS = "from autograder.sandbox.inside.whole_cells import Cells as _\nset_up = _()"
-_JUDGE = "from autograder.checks.judge import Judge as _\nset_up = _({given}, {own})"
+_JUDGE = "from autograder.checks.judge import Judge as _\nset_up = _({given}, {own}, {limits})"
 _RUNAWAY = {
     *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
     *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
@@ -89,10 +90,12 @@ class Run:
         try:
             done: set[Test] = set()
             for position, step in enumerate(self._steps):
-                asked = set(map(question_id, self._run_cell(position, step)))
-                due = [t for t in self._tests if t in step.tests or t.question in asked]
-                self._run_tests(due)
-                done.update(due)
+                self._run_cell(position, step)
+                for question in self._checked_by(step):
+                    self._run_tests(test for test in self._tests if test.question == question)
+                    done.update(test for test in self._tests if test.question == question)
+                self._run_tests(test for test in self._tests if test in step.tests)
+                done.update(step.tests)
             self._run_tests(test for test in self._tests if test not in done)
         except _Again:
             return False
@@ -107,7 +110,7 @@ class Run:
         if is_judge:
             own = [name.removesuffix(".py").partition("/")[0] for name in self._helpers]
             given = msgspec.msgpack.encode(self._given)
-            setup = _JUDGE.format(given=given, own=own)
+            setup = _JUDGE.format(given=given, own=own, limits=msgspec.msgpack.encode(limits))
             # It also waits for the student's side, which is held to the real limits.
             seconds = 2 * limits.check_seconds + 5
             limits = replace(limits, check_seconds=seconds, submission_seconds=10**6)
@@ -127,11 +130,10 @@ class Run:
         finally:
             conversation.close()
 
-    def _run_cell(self, position: int, step: Step) -> Sequence[str]:
-        """Returns the questions that it asked to have checked."""
+    def _run_cell(self, position: int, step: Step) -> None:
         if position in self._skipped:
             self._note(self._skipped[position])
-            return ()
+            return
         suite = self._assignment.suite
         try:
             if step.source.strip():
@@ -148,12 +150,16 @@ class Run:
                 raise _Again from None
             if step.number:
                 self._note(problem)
-        if "check" not in step.source:
-            return ()
-        try:
-            return [str(name) for name in self._call(self._student, "take_checked")]
-        except (Failure, TypeError, AttributeError):
-            raise Exhausted("its cells interfered with the grader") from None
+
+    def _checked_by(self, step: Step) -> Iterator[str]:
+        for _ in range(MAX_CHECKS_IN_A_CELL if "check" in step.source else 0):
+            try:
+                question = self._call(self._student, "next_checked")
+            except Failure:
+                raise Exhausted("its cells interfered with the grader") from None
+            if type(question) is not str:
+                return
+            yield question_id(question)
 
     def _problem(self, step: Step, failure: Failure) -> Problem:
         raised = failure.raised

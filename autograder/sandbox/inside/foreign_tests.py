@@ -1,6 +1,7 @@
 """Run one of Otter's or nbgrader's tests in a namespace, by the rules of its own tool."""
 
 import ast
+import builtins
 import contextlib
 import doctest
 import inspect
@@ -148,7 +149,7 @@ def _note_operands(claim: ast.expr) -> None:
     """Have each side of a comparison, and each argument of a call, noted as it is computed."""
 
     def noted(node: ast.expr) -> ast.expr:
-        if isinstance(node, _UNTELLING):
+        if isinstance(node, _UNTELLING) or hasattr(builtins, getattr(node, "id", "")):
             return node
         call = ast.Call(ast.Name(_NOTE, ast.Load()), [ast.Constant(ast.unparse(node)), node], [])
         return ast.fix_missing_locations(ast.copy_location(call, node))

@@ -6,7 +6,7 @@ from typing import Any
 
 from .environment import Inert
 
-checked: list[str] = []
+checked: dict[str, dict[str, Any]] = {}  # each question, with the globals as they then were
 
 
 class TestCase:
@@ -24,7 +24,7 @@ class _Otter(Inert):
     test_case = TestCase
 
     def check(self, question: Any = "", *args: object, **options: object) -> None:
-        checked.append(str(question))
+        checked[str(question)] = dict(vars(sys.modules["__main__"]))
 
 
 def install() -> None:

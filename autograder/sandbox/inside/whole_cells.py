@@ -14,6 +14,7 @@ import numpy as np
 from ...source.magics import binds_nothing, parse_cell
 from ...suite import Test
 from . import otter_stub
+from .entropy import seed_generators
 from .figures import close_figures
 from .foreign_tests import TestRun
 from .notebook import FLAGS
@@ -26,6 +27,7 @@ class _Never(BaseException):
 class Cells:
     def __init__(self) -> None:
         self._namespace = vars(sys.modules["__main__"])
+        self._set_since: dict[str, Any] = {}
         otter_stub.install()
         os.environ["NBGRADER_EXECUTION"] = "autograde"
 
@@ -37,16 +39,22 @@ class Cells:
         if seed is not None and seed_variable:
             self._namespace[seed_variable] = seed
         elif seed is not None and not text.startswith("%%"):
-            np.random.seed(seed)
-            random.seed(seed)
+            seed_generators(seed)
         module = ast.Module(parse_cell(text, filename), [])
         namespace = dict(self._namespace) if binds_nothing(text) else self._namespace
         exec(compile(module, filename, "exec", FLAGS, True), namespace)
 
-    def take_checked(self) -> list[str]:
-        """The questions that `grader.check` has been called for, since this was last asked."""
-        checked, otter_stub.checked[:] = [*dict.fromkeys(otter_stub.checked)], []
-        return checked
+    def next_checked(self) -> str | None:
+        """A question that `grader.check` was called for, with the globals put back to that call."""
+        self._namespace.update(self._set_since)
+        self._set_since = {}
+        for question in otter_stub.checked:
+            then = otter_stub.checked.pop(question)
+            changed = [name for name in then if self._namespace.get(name, then) is not then[name]]
+            self._set_since = {name: self._namespace.get(name) for name in changed}
+            self._namespace.update(then)
+            return question
+        return None
 
     def names(self) -> list[str]:
         return [name for name in self._namespace if isinstance(name, str)]

@@ -14,6 +14,7 @@ import pytest
 from benchmarks.cohort import write_cohort
 from tests.engine.doors import BIN, ROOT, autograder, grades, save
 from tests.engine.gradebook.classroom import Classroom
+from tests.engine.imported.courses import bundle, code, ok_file, write
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -107,3 +108,13 @@ def test_the_data_lab(cluster, bikes, tmp_path):
     autograder("grade", notebook, "-o", tmp_path / "out", *options)
     row = grades(tmp_path / "out")["ada"]
     assert {question: float(row[question]) for question in bikes.scores} == bikes.scores
+
+
+def test_an_imported_assignment(cluster, tmp_path):
+    tests = {"q.py": ok_file("q", ">>> word\n'data'")}
+    course = bundle(tmp_path / "autograder.zip", tests, files={"word.txt": "data"})
+    notebook = write(tmp_path / "class/ada.ipynb", [code("word = open('word.txt').read()")])
+    autograder(
+        "grade", notebook, "-o", tmp_path / "out", "--course", course, "--scheduler", cluster[0]
+    )
+    assert grades(tmp_path / "out")["ada"]["q"] == "1"

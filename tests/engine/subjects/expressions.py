@@ -178,6 +178,12 @@ CASES = {
         "IndexError",
         "KeyError",
     ),
+    "raises_a_librarys_error": (
+        "import numpy as np\n" + function("x", "return np.linalg.inv(x)"),
+        "with pytest.raises(np.linalg.LinAlgError):\n    student.answer(np.zeros((2, 2)))",
+        "inv",
+        "pinv",
+    ),
     "raises_anything": (
         function("x", "return 1 / x"),
         "with pytest.raises(Exception):\n    student.answer(0)",
