@@ -15,10 +15,10 @@ from ..limits import Limits
 from ..results import Outcome
 from ..sandbox.inside import otter_stub
 from ..sandbox.inside.entropy import seed_generators
-from ..sandbox.inside.foreign_tests import TestRun
+from ..sandbox.inside.foreign_tests import TYPE_OF, TestRun
 from ..suite import Given, Ruling, Test
 from .failure import CheckError, Failure
-from .lookup import Globals, Lookup
+from .lookup import Globals, Lookup, type_of
 from .remote import Relay, Remote
 from .standins import StandIn, brief
 
@@ -28,12 +28,10 @@ _GONE = object()
 
 
 class Judge:
-    def __init__(self, data: bytes, own_modules: Collection[str], limits: bytes) -> None:
-        """`own_modules` are those that the student handed in."""
+    def __init__(self, data: bytes, limits: bytes) -> None:
         otter_stub.install()
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         self._given = msgspec.msgpack.decode(data, type=Given)
-        self._own_modules = own_modules
         self._remote = Remote(self._before_call)
         self._remote.link.limits = msgspec.msgpack.decode(limits, type=Limits)
         self._lookup = Lookup(self._remote, self._given)
@@ -93,12 +91,10 @@ class Judge:
             locals=lambda: names,
         )
         if test.kind == "function":  # its file has globals of its own
-            namespace = {"__builtins__": {**vars(builtins), "type": self._lookup.type}}
+            namespace = {"__builtins__": {**vars(builtins), TYPE_OF: type_of}}
         run = TestRun(test, namespace, _described)
         ruling = run.run(names, CheckError)
         error = run.error
-        if type(error) is ModuleNotFoundError and error.name in self._own_modules:
-            raise CheckError(f"it imports the student's `{error.name}`")
         if type(error) is FileNotFoundError and _spells(test, error.filename):
             raise CheckError("it reads a file that the student's code writes")
         if isinstance(error, Failure):

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..results import Outcome
 from ..sandbox.inside.environment import Inert
+from ..sandbox.inside.foreign_tests import TYPE_OF
 from ..suite import Given
 from .actions import Action
 from .failure import Failure, error_called
@@ -38,7 +39,7 @@ class Lookup(dict[str, Any]):
             with contextlib.suppress(Exception):  # the notebook's own modules are not here
                 exec(statement, self._libraries)
         own = {"__import__": __import__, "__build_class__": __build_class__}
-        self.type = _type
+        self[TYPE_OF] = type_of
         self.update(own, get_ipython=Inert("inert"), __name__="__main__")
 
     def __missing__(self, name: str) -> Any:
@@ -48,7 +49,7 @@ class Lookup(dict[str, Any]):
         is_builtin = hasattr(builtins, name)
         # A student may well call an answer `max`, but has no say in what `max(...)` does.
         if is_builtin and not is_answer and (name in self.called or _is_a_class(name)):
-            return _type if name == "type" and name in self.called else getattr(builtins, name)
+            return getattr(builtins, name)
         if name not in self.fetched:
             self.fetched[name] = self._students(name)
         if self.fetched[name] is not _ABSENT:
@@ -96,11 +97,10 @@ def _is_a_class(name: str) -> bool:
     return isinstance(getattr(builtins, name), type) and name not in ("filter", "map", "range")
 
 
-def _type(*args: Any) -> Any:
-    if len(args) != 1 or type(args[0]) is not StandIn:
-        return type(*args)
-    known = args[0].__class__
-    return args[0]._do("type", args[0]) if known is StandIn else known
+def type_of(value: Any) -> Any:
+    if type(value) is not StandIn:
+        return type(value)
+    return value._do("type", value) if value.__class__ is StandIn else value.__class__
 
 
 class Globals(Mapping[str, Any]):

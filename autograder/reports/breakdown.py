@@ -64,7 +64,8 @@ def _questions(setup: Setup, row: Row) -> Step:
             why = "is not marked yet"
         else:
             continue
-        notes.append(f"`{question.id}` {why}, so its {short(question.points)} points are left out.")
+        worth = "point is" if question.points == 1 else f"{short(question.points)} points are"
+        notes.append(f"`{question.id}` {why}, so its {worth} left out.")
     return Step("Points for the questions", _of(row.raw, row.possible), notes)
 
 

@@ -28,10 +28,8 @@ SHIPPED = "imported.msgpack"  # what a cluster's worker reads in place of the co
 LIMITS = Limits(30, 30, 600, memory_mb=2048, scratch_mb=256, reply_mb=128)
 _OURS = ("autograder.sandbox.inside.whole_cells", "autograder.checks.judge")
 _NEVER_NEEDED = {"otter", "google", "__future__", ""}
-_SLOW_TO_IMPORT = {"scikit-learn": "sklearn"} | {
-    name: name
-    for name in ("pandas", "matplotlib", "scipy", "seaborn", "datascience", "babypandas", "torch")
-}
+_WRITES = re.compile(r"\A\s*%%(?:write)?file +(?:-\w+ +)?(\w+)\.py")
+_USUAL = ("pandas", "matplotlib", "scipy", "sklearn", "seaborn", "datascience", "babypandas")
 
 
 class Imported:
@@ -56,7 +54,8 @@ class Imported:
         self._beside = frozenset(path.partition("/")[0] for path in self.provided_files)
 
     def expected(self, sheet: Sheet) -> Expected:
-        return Expected(self.given(sheet).bound, sheet.blank, self._beside | {"tests"})
+        modules = tuple((name, "") for name in self.suite.student_files if name.endswith(".py"))
+        return Expected(self.given(sheet).bound, sheet.blank, self._beside | {"tests"}, modules)
 
     def is_foreign(self, work: Work) -> bool:
         """Whether it mentions under a third of the names that only this assignment's tests use."""
@@ -75,14 +74,22 @@ class Imported:
     @cached_property
     def _given(self) -> dict[str, Given]:
         packages = {name.partition(".")[0] for name in self._imports[0] | self._imports[1]}
-        packages |= set(_SLOW_TO_IMPORT.values())
+        packages |= {*_USUAL, "torch"}
         seed = None if self.suite.seed_variable else self.suite.seed
         return {sheet.name: given_by(sheet, packages, seed) for sheet in self.suite.sheets}
+
+    @cached_property
+    def student_modules(self) -> set[str]:
+        """Those that students hand in, or that their notebook writes."""
+        cells = (cell for sheet in self.suite.sheets for cell in sheet.solved or sheet.blank)
+        written = (name for cell in cells for name in _WRITES.findall(cell.source))
+        return {name.removesuffix(".py") for name in (*written, *self.suite.student_files)}
 
     @cached_property
     def _imports(self) -> tuple[set[str], set[str]]:
         """Those of its tests, and those of its other cells."""
         own = {name.removesuffix(".py") for name in self._beside} | _NEVER_NEEDED
+        own |= self.student_modules
         tests, cells = zip(*map(imported_by, self.suite.sheets), strict=True)
         return tuple(  # type: ignore[return-value]
             {name for each in found for name in each if name.partition(".")[0] not in own}
@@ -98,16 +105,17 @@ class Imported:
             command = shlex.join([sys.executable, "-m", "pip", "install"])
             raise UserError(
                 f"{self.root} imports {', '.join(missing)}, which this Python lacks. Every student "
-                f"would lose points for that. Install what provides it, with: {command} NAME"
+                f"would lose points for that. Install what provides it, with: {command} NAME\n"
+                "If students write that module, list it in autograder.json as `student_files`."
             )
-        listed = (_SLOW_TO_IMPORT.get(name) for name in self.suite.listed_packages)
-        packages |= {name for name in listed if name and find_spec(name)}
-        if packages & {"datascience", "seaborn", "babypandas"}:
+        if not self.template:  # a bundle does not say what its notebook imports
+            packages |= {*_USUAL, *self.suite.listed_packages}
+        if packages & {"pandas", "datascience", "seaborn", "babypandas"}:
             packages |= {"pandas", "matplotlib"}
-        heavy = sorted(packages.intersection(_SLOW_TO_IMPORT.values()))
+            wanted.add("pandas.plotting._matplotlib")
+        heavy = [name for name in (*_USUAL, "torch") if name in packages and find_spec(name)]
         # A dot marks a module whose import may fail, which then fails in the notebook too.
-        others = sorted(name if "." in name else f"{name}.__init__" for name in wanted)
-        return *_OURS, *heavy, *others
+        return *_OURS, *heavy, *sorted(f"{name}." for name in wanted)
 
     def files(self) -> dict[str, bytes]:
         shipped = self.suite, self.limits, self.packages

@@ -36,6 +36,8 @@ def load_imported(path: Path, name: str | None) -> Imported:
         limits = msgspec.convert(msgspec.structs.asdict(LIMITS) | settings.limits, Limits)
     except msgspec.ValidationError as error:
         raise UserError(f"{SETTINGS}: `limits`: {error}") from error
+    student_files = *suite.student_files, *settings.student_files
+    suite = msgspec.structs.replace(suite, student_files=student_files)
     own = AssignmentSettings(policy=settings.policies.get(suite.name, Policy()))
     return Imported(path, suite, files, own, limits)
 
@@ -81,6 +83,7 @@ def _assignment_in(source: Path, name: str | None) -> Path:
 
 class _Settings(msgspec.Struct, forbid_unknown_fields=True):
     limits: dict[str, float] = {}
+    student_files: tuple[str, ...] = ()
     policies: dict[str, Policy] = {}  # by assignment
 
 

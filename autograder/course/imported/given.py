@@ -5,7 +5,7 @@ import builtins
 import doctest
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from ...source.cells import one_name_each
@@ -29,8 +29,10 @@ _OBSTACLES = {
 }
 
 
-def obstacle(test: Test) -> str:
+def obstacle(test: Test, student_modules: Collection[str]) -> str:
     """Why it cannot be judged outside, as far as its source shows."""
+    if any(name.partition(".")[0] in student_modules for name in _modules(_own_statements(test))):
+        return "it imports a module of the student's"
     code = "\n".join(ast.unparse(each.node) for each in _own_statements(test))
     return next((why for sign, why in _OBSTACLES.items() if re.search(sign, code)), "")
 

@@ -30,9 +30,10 @@ class Suite(Struct, frozen=True):
     sheets: tuple[Sheet, ...]
     questions: tuple[Question, ...]
     all_or_nothing: frozenset[str] = frozenset()
-    listed_packages: tuple[str, ...] = ()  # the modules of those that its environment lists
+    listed_packages: tuple[str, ...] = ()  # by its environment
     scale: Scale = Scale()
     notebooks: tuple[str, ...] = ()  # all that lie beside those of `sheets`
+    student_files: tuple[str, ...] = ()
     seed: int | None = None
     seed_variable: str = ""
 

@@ -1,7 +1,6 @@
 """Read nbgrader's source notebooks, by the rules that its own code applies."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,12 @@ from ...errors import UserError
 from ...suite import Test
 from ...work import Cell
 from ..model import Question
+from .beside import copy_all, copy_mentioned
 from .model import Sheet, Suite, as_markdown, automatic, manual, question_id
 from .notebooks import cells_and_notes, read_notebook
 
 _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 _TEXT_STUB = "YOUR ANSWER HERE"
-_NOT_RELEASED = shutil.ignore_patterns("*.ipynb", ".*", "*.pyc", "__pycache__", "feedback")
 
 
 def is_source(notebook: Any) -> bool:
@@ -31,8 +30,12 @@ def read_sources(paths: Sequence[Path], files: Path) -> Suite:
         questions += own
     if not any(sheet.tests for sheet in sheets) and not questions:
         raise UserError(f"{paths[0]} has no cell that nbgrader grades.")
-    shutil.copytree(paths[0].parent, files, ignore=_NOT_RELEASED, dirs_exist_ok=True)
     folder = paths[0].parent
+    if folder.parent.name == "source":  # nbgrader releases all of it
+        copy_all(folder, files)
+    else:
+        cells = [cell for sheet in sheets for cell in sheet.solved or sheet.blank]
+        copy_mentioned(folder, cells, (t.source for sheet in sheets for t in sheet.tests), files)
     notebooks = tuple(path.stem for path in sorted(folder.glob("*.ipynb")))
     return Suite("nbgrader", folder.name, tuple(sheets), tuple(questions), notebooks=notebooks)
 
@@ -65,6 +68,8 @@ def _read(path: Path, prefix: str) -> tuple[Sheet, list[Question]]:
             model = scheme[1].strip() if scheme else ""
             questions.append(manual(key, name, points, blank[-1].source, model))
         else:
+            if re.search(r"(?m)^\s*\w+ *= *!|\A%%(bash|sh|script)\b", cell.source):
+                raise UserError(f"{path}, cell {number}: a test cannot run a shell command here.")
             lines = enumerate(cell.source.split("\n"), 1)
             hidden_from = next((n for n, line in lines if "BEGIN HIDDEN TESTS" in line), None)
             tests.append(Test(key, name, "cell", cell.source, points, hidden_from))

@@ -17,6 +17,7 @@ from ...errors import UserError
 from ...suite import Test
 from ...work import Cell
 from ..model import Question, Scale
+from .beside import copy_mentioned
 from .model import Sheet, Suite, as_markdown, automatic, manual, question_id
 from .notebooks import cells_and_notes, read_notebook
 
@@ -45,14 +46,17 @@ def read_bundle(path: Path, files: Path) -> Suite:
             raise UserError(f"{path} cannot be read as a zip: {error}") from error
         # `otter assign` adds the time, which must not make it another assignment.
         stem = re.sub(r"-autograder_[\d_T]+$", "", path.stem)
-        return read_folder(Path(name), files, stem, where=path)
+        tops = (tests.parent for tests in Path(name).glob("[!_]*/tests"))  # it was zipped again
+        top = Path(name) if Path(name, "tests").is_dir() else next(tops, Path(name))
+        return read_folder(top, files, stem, where=path)
 
 
 def read_folder(folder: Path, files: Path, name: str, where: Path) -> Suite:
     """An unpacked bundle."""
     config = {}
     if (folder / "otter_config.json").is_file():
-        config = json.loads((folder / "otter_config.json").read_bytes())
+        with _otters_errors(f"{where}, otter_config.json"):
+            config = dict(json.loads((folder / "otter_config.json").read_bytes()))
     if (folder / "files").is_dir():
         shutil.copytree(folder / "files", files, dirs_exist_ok=True)
     lists = (folder / each for each in ("environment.yml", "requirements.txt"))
@@ -73,11 +77,11 @@ def read_handed_out(path: Path, files: Path) -> Suite:
         kind = OKTestFile if metadata.get("OK_FORMAT", True) else ExceptionTestFile
         tests = {k: kind.from_metadata(v, k) for k, v in metadata.get("tests", {}).items()}
     tests = tests or _read_files(path.with_name("tests"), path)
-    others = shutil.ignore_patterns("*.ipynb", "tests", ".*", "*autograder*.zip", "*.pdf")
-    shutil.copytree(path.parent, files, ignore=others, dirs_exist_ok=True)
     cells, notes = cells_and_notes(path)
     sheet = Sheet(path.stem, (), cells, (), notes)
-    return _suite(metadata.get("assignment_name") or path.stem, tests, {}, sheet, path)
+    suite = _suite(metadata.get("assignment_name") or path.stem, tests, {}, sheet, path)
+    copy_mentioned(path.parent, cells, (test.source for test in suite.sheets[0].tests), files)
+    return suite
 
 
 def read_master(path: Path, files: Path) -> Suite:
@@ -99,7 +103,8 @@ def read_master(path: Path, files: Path) -> Suite:
             config |= {"seed_variable": assignment.seed.variable}
         _vet(config | {"plugins": [*assignment.plugins, *config.get("plugins", ())]}, path)
         for each in (*assignment.files, *assignment.autograder_files):
-            _copy(Path(each), files)
+            with _otters_errors(path):
+                _copy(Path(each), files)
         tests = _read_files(Path(assignment.generate_tests_dir), path)
         shutil.rmtree(assignment.generate_tests_dir)
         blank, notes = cells_and_notes(assignment.get_stu_path(path.name))
@@ -109,7 +114,7 @@ def read_master(path: Path, files: Path) -> Suite:
     suite = _suite(assignment.name or path.stem, tests, config, sheet, path, written)
     places = {question_id(name): place for place, name in enumerate(order)}
     questions = sorted(suite.questions, key=lambda q: places.get(q.id.removesuffix("-manual"), 0))
-    return replace(suite, questions=tuple(questions))
+    return replace(suite, questions=tuple(questions), student_files=(*assignment.student_files,))
 
 
 def _copy(path: Path, files: Path) -> None:
@@ -204,7 +209,7 @@ def _suite(
 ) -> Suite:
     files = {question_id(key): file for key, file in files.items() if file.test_cases}
     if not files:
-        raise UserError(f"{where} holds none of Otter's tests.")
+        raise UserError(f"{where} holds no tests of Otter's or nbgrader's.")
     tests = [
         _test(key, file, position)
         for key, file in files.items()

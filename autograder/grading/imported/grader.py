@@ -39,7 +39,9 @@ class ImportedGrader:
         self.modes: dict[Test, Mode] = {}
         self.failed_by_solution: dict[Test, Ruling] = {}
         for sheet in assignment.suite.sheets:
-            self.modes |= {test: Mode(obstacle(test)) for test in sheet.tests}
+            self.modes |= {
+                test: Mode(obstacle(test, assignment.student_modules)) for test in sheet.tests
+            }
             if sheet.solved:
                 self._learn_from_solution(sheet)
 
@@ -125,9 +127,12 @@ class ImportedGrader:
             yield from wanted_packages(reasons)
         if unfair := sorted({t.question for t in failed if t in self.failed_by_solution}):
             yield f"The solution fails a test of {', '.join(unfair)} too. See `autograder verify`."
-        moved = {t.question for t, m in run.modes.items() if m.obstacle and m != self.modes[t]}
-        if moved and any(mode.objects is not None for mode in self.modes.values()):
-            yield f"Unlike for the solution, {', '.join(sorted(moved))} ran beside this code."
+        for test, mode in run.modes.items():
+            if mode != self.modes[test]:
+                yield f"{test.title} ran beside this notebook's code, because {mode.obstacle}."
+        for test in failed:
+            if why := run.rulings[test].obstacle:
+                yield f"{test.title} failed, because {why}."
 
     def _score(self, question: Question, rulings: dict[Test, Ruling]) -> QuestionResult:
         tests = [test for test in self.modes if test.question == question.id]

@@ -28,7 +28,7 @@ MAX_RUNAWAYS = 2  # of one question's tests
 MAX_CHECKS_IN_A_CELL = 1000
 _SETUP = 10**6  # the number of a cell of our own
 _CELLS = "from autograder.sandbox.inside.whole_cells import Cells as _\nset_up = _()"
-_JUDGE = "from autograder.checks.judge import Judge as _\nset_up = _({given}, {own}, {limits})"
+_JUDGE = "from autograder.checks.judge import Judge as _\nset_up = _({given}, {limits})"
 _RUNAWAY = {
     *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
     *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
@@ -108,14 +108,15 @@ class Run:
         files = {name: provided[name] for name in provided if name.endswith(".py")}
         setup = _CELLS
         if is_judge:
-            own = [name.removesuffix(".py").partition("/")[0] for name in self._helpers]
             given = msgspec.msgpack.encode(self._given)
-            setup = _JUDGE.format(given=given, own=own, limits=msgspec.msgpack.encode(limits))
+            setup = _JUDGE.format(given=given, limits=msgspec.msgpack.encode(limits))
             # It also waits for the student's side, which is held to the real limits.
             seconds = 2 * limits.check_seconds + 5
             limits = replace(limits, check_seconds=seconds, submission_seconds=10**6)
         else:
-            files = {name: source.encode() for name, source in self._helpers.items()} | files
+            own = {name: source.encode() for name, source in self._helpers.items()}
+            handed_in = own.keys() & self._assignment.suite.student_files
+            files = own | {name: data for name, data in files.items() if name not in handed_in}
         names = frozenset(["set_up"])
         boot = wire.Boot({_SETUP: setup}, files, names, (), (), 0, limits, is_stepwise=True)
         return Sandbox(self._launcher, boot, self._text)
@@ -190,7 +191,8 @@ class Run:
             if ruling.outcome in _RUNAWAY:
                 self._stopped[test] = ruling
                 raise _Again
-            if ruling.obstacle:
+            # If the solution needed no move, then it is this code that has brought the need about.
+            if ruling.obstacle and self.modes[test].objects is None:
                 self.modes[test] = Mode(ruling.obstacle)
                 raise _Again
             self.rulings[test] = ruling

@@ -22,6 +22,7 @@ from .errors import clipped
 
 _FILE = "<test>"
 _NOTE = "__note__"
+TYPE_OF = "__type_of__"  # if there is such a built-in, it is called for `type(x)`
 _MOST_VALUES = 4
 # NumPy 2 shows `np.True_` and `np.float64(0.5)`, where the tests' authors saw `True` and `0.5`.
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int\d+|float\d+|str_)\(([^()]*)\)")
@@ -116,6 +117,10 @@ class TestRun:
             claims.append(node.value)
         for claim in claims:
             _note_operands(claim)
+        for call in ast.walk(node) if TYPE_OF in namespace["__builtins__"] else ():
+            match call:
+                case ast.Call(ast.Name("type") as function, [_]):
+                    function.id = TYPE_OF
         if isinstance(node, ast.Expr):
             return eval(compile(ast.Expression(node.value), _FILE, "eval", 0, True), namespace)
         exec(compile(ast.Module([node], []), _FILE, "exec", 0, True), namespace)

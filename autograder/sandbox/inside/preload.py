@@ -48,8 +48,8 @@ def _import_package(name: str) -> None:
 
 
 def _import_part(name: str) -> None:
-    with contextlib.suppress(ImportError):  # it is forbidden, or this release lacks it
-        import_module(name)
+    with contextlib.suppress(Exception):  # it is forbidden, or this release lacks it
+        import_module(name.removesuffix("."))
 
 
 def _use_matplotlib() -> None:

@@ -116,10 +116,11 @@ def empty_zip(folder):
 ONE_TEST = {"q.py": ok_file("q", ">>> x\n1")}
 REFUSED = {
     "tests in R": r_bundle,
-    "none of Otter's tests": empty_zip,
+    "holds no tests": empty_zip,
     "is in R": lambda folder: write(folder / "a.ipynb", FIRST, language="R"),
     "`plugins`": lambda folder: bundle(folder / "a.zip", ONE_TEST, {"plugins": ["a.B"]}),
     "`grade_from_log`": lambda folder: bundle(folder / "a.zip", ONE_TEST, {"grade_from_log": True}),
+    "shell command": lambda folder: write(folder / "a.ipynb", [check("one", "x = !ls")]),
     "AUTOTEST": lambda folder: write(folder / "a.ipynb", [check("one", "### AUTOTEST x")]),
     "imports absent_package": lambda folder: write(
         folder / "a.ipynb", [check("one", "import absent_package\nassert x")]
@@ -137,3 +138,35 @@ def test_what_cannot_be_honoured_is_named(tmp_path, cause):
     work, course = write(tmp_path / "ada.ipynb", FIRST), REFUSED[cause](folder)
     done = autograder("grade", work, "-o", tmp_path / "out", "--course", course, status=2)
     assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_only_the_files_that_a_lone_notebook_mentions_reach_its_sandbox(tmp_path):
+    cells = [answer("a", "import tools\nx = tools.read()"), check("one", "assert x == '1'")]
+    write(tmp_path / "lab.ipynb", cells)
+    (tmp_path / "tools.py").write_text("def read():\n    return open('data.txt').read()")
+    (tmp_path / "data.txt").write_text("1")
+    (tmp_path / "roster.csv").write_text("id\nada\n")
+    write(
+        tmp_path / "class/ada.ipynb",
+        [*cells, code("import os\nraise OSError(sorted(os.listdir()))")],
+    )
+    for _ in range(2):
+        said = autograder(
+            "grade", "class", "-o", "out", "--course", "lab.ipynb", cwd=tmp_path
+        ).stdout
+    assert "0 done now, 1 unchanged" in said
+    assert grades(tmp_path / "out")["ada"]["one"] == "1"
+    assert (
+        results(tmp_path / "out")["ada"].problems[0].message == "OSError: ['data.txt', 'tools.py']"
+    )
+
+
+def test_a_module_that_students_hand_in(tmp_path):
+    tests = {"q.py": ok_file("q", ">>> import homework\n>>> homework.x\n1")}
+    course = bundle(tmp_path / "a.zip", tests, files={"homework.py": "x = None"})
+    (tmp_path / "autograder.json").write_text('{"student_files": ["homework.py"]}')
+    write(tmp_path / "class/ada/lab.ipynb", [code("import homework")])
+    write(tmp_path / "class/bob/lab.ipynb", [code("import homework")])
+    (tmp_path / "class/ada/homework.py").write_text("x = 1")
+    autograder("grade", tmp_path / "class", "-o", tmp_path / "out", "--course", course)
+    assert column(tmp_path / "out", "q") == {"ada": "1", "bob": "0"}

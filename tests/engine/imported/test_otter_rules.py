@@ -129,7 +129,11 @@ def test_a_numpy_truth_value_passes_a_test_from_before_numpy_2(tmp_path):
 
 def test_the_students_own_classes_and_exceptions(tmp_path):
     catches = ">>> try:\n...     Purse(1) - 2\n... except Broke:\n...     print('no')\nno"
-    tests = {"q.py": ok_file("q", catches, ">>> type(Purse(3) - 2) == Purse and kind is str\nTrue")}
+    tests = {
+        "q.py": ok_file(
+            "q", catches, ">>> type(Purse(3) - 2) == Purse and type(kind) is type\nTrue"
+        )
+    }
     answers = """
         class Broke(ValueError): pass
         class Purse:
