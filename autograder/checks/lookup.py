@@ -15,7 +15,7 @@ from .failure import Failure, error_called
 from .remote import Remote
 from .standins import StandIn
 
-ALIASES = {
+_ALIASES = {
     **{name: name for name in ("numpy", "pandas", "math", "scipy", "sklearn", "hashlib")},
     **{"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "bpd": "babypandas"},
 }
@@ -67,9 +67,11 @@ class Lookup(dict[str, Any]):
             if failure.outcome is not Outcome.MISSING:
                 raise
             value = _ABSENT
-        if name in ALIASES and (value is _ABSENT or type(value) is StandIn):
-            return import_module(ALIASES[name])
-        return self._our_own(value) if type(value) is StandIn else value
+        if type(value) is StandIn:
+            value = self._our_own(value)
+        return (
+            import_module(_ALIASES[name]) if type(value) is StandIn and name in _ALIASES else value
+        )
 
     def _our_own(self, value: StandIn) -> Any:
         """A library's module or class is worth nothing as a stand-in."""

@@ -66,7 +66,7 @@ class StandIn:
         object.__setattr__(self, "_is_live", is_live)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name not in ("__name__", "__doc__"):
+        if name.startswith("__") and name not in ("__name__", "__doc__", "__dict__"):
             raise AttributeError(name)
         self._require_live()
         handle, conversation = self._handle, self._conversation
@@ -167,7 +167,7 @@ def _forward(operation: str, reflected: bool = False) -> Callable[..., Any]:
 for _name in (
     *(*BINARY, *COMPARISONS.keys() - {"eq", "ne"}, "neg", "pos", "abs", "invert", "round"),
     *("getitem", "setitem", "delitem", "contains", "len", "iter", "next", "reversed"),
-    *("str", "format", "int", "float"),
+    *("str", "format", "int", "float", "dir"),
 ):
     setattr(StandIn, f"__{_name}__", _forward(_name))
 StandIn.__doc__ = property(lambda self: self.__getattr__("__doc__"))  # type: ignore[assignment]

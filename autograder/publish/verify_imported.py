@@ -38,11 +38,9 @@ def _blank(grader: ImportedGrader) -> Iterator[str]:
     cells: list[Cell] = []
     notes: dict[int, CellNote] = {}
     for sheet in grader.assignment.suite.sheets:
-        if not sheet.blank:
-            return
         notes |= {len(cells) + number: note for number, note in sheet.notes.items()}
         notes[len(cells) + 1] = replace(sheet.notes.get(1, CellNote()), opens=sheet.name)
-        cells += sheet.blank
+        cells += sheet.blank or [Cell("code", "")]
     result = grader.grade(Work("blank", tuple(cells), cell_notes=notes))
     if result.cause:
         yield f"The blank could not be graded: {result.cause}"

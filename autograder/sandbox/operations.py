@@ -56,7 +56,7 @@ OPERATIONS: dict[str, Callable[..., object]] = {
     **{name: getattr(operator, f"__{name}__") for name in (*BINARY, *COMPARISONS)},
     **{name: getattr(operator, name) for name in ("neg", "pos", "abs", "invert", "index")},
     **{name: getattr(operator, name) for name in ("getitem", "setitem", "delitem", "contains")},
-    **{each.__name__: each for each in (len, iter, next, reversed, str, repr, format, round)},
+    **{each.__name__: each for each in (len, dir, iter, next, reversed, str, repr, format, round)},
     **{"int": int, "float": float, "isinstance": isinstance, "issubclass": issubclass},
     **{"bool": _truth, "fingerprints": _fingerprints, "plot": read_plot, "type": type},
 }

@@ -24,7 +24,8 @@ MAX_ROWS = 100_000  # as nested lists; rows cost the sender little, and can cost
 _MOST_RANGED = 4 * kinds.MOST_ITEMS  # in all of one value's ranges, for the same reason
 
 _ARRAY, _TUPLE, _HANDLE, _ELLIPSIS, _PARTS = range(1, 6)
-_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bBhHiIqQefdgFD"}
+# By way of the name, or `int64` would be `longlong`, which shows itself in an array's `repr`.
+_DTYPES = {np.dtype(code).str: np.dtype(np.dtype(code).name) for code in "?bBhHiIqQefdgFD"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SCALARS = frozenset({type(None), bool, float})
 _VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))

@@ -1,5 +1,6 @@
 """Read a notebook of the course's own."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from ...work import Cell, CellNote
 
 def read_notebook(path: Path) -> Any:
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        with warnings.catch_warnings(action="ignore"):
+            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
     except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise UserError(f"{path} cannot be read as a notebook: {error}") from error
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")

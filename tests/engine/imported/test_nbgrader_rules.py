@@ -134,3 +134,10 @@ def test_a_later_answer_can_use_what_a_test_cell_made(tmp_path):
     with grading(write(tmp_path / "ps/work.ipynb", cells)) as (grader, grade):
         assert not any(mode.obstacle for mode in grader.modes.values())
         assert scores(grade(cells)) == {"loads": 1, "sizes": 1}
+
+
+def test_an_import_that_is_the_answer_must_be_made(tmp_path):
+    cells = [answer("a", "import numpy as np"), check("imports", "assert np.pi > 3")]
+    with grading(write(tmp_path / "ps/work.ipynb", cells)) as (_, grade):
+        assert scores(grade(cells)) == {"imports": 1}
+        assert scores(grade(edited(cells, ("import numpy as np", "")))) == {"imports": 0}

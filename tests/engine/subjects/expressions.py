@@ -231,6 +231,8 @@ CASES = {
         "[]",
     ),
     "private": (STACK, "assert student.answer(1)._items == [1]", "list(items)", "items"),
+    "listed": (STACK, "assert 'pop' in dir(student.answer())", "def pop", "def take"),
+    "variables": (STACK, "assert vars(student.answer(1)) == {'_items': [1]}", "list(items)", "1"),
     "has_attribute": (STACK, "assert hasattr(student.answer(), 'pop')", "def pop", "def take"),
     "docstring": (
         function("", "'Says hello.'"),
