@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,8 @@ class Conversation:
             action.reply = self.link.exchange(wire.encode(request))
             if action.op == "set" and action.reply == _DONE:  # a quarter of all replies
                 return None
-            reply = wire.read_reply(action.reply, self._stand_in)
+            known = _recorded_array(action.reply) if self.link.objects is not None else None
+            reply = known or wire.read_reply(action.reply, self._stand_in)
             if type(reply) is not wire.Returned:
                 raise self._failure(reply, action)
         except wire.Malformed:
@@ -211,6 +213,15 @@ class Conversation:
             reason += f"; there is `{similar}`, so check the spelling"
         kind = failure_that_is("AttributeError") if action.owner else Failure  # for `hasattr`
         return kind(Outcome.MISSING, reason, evidence)
+
+
+@lru_cache(maxsize=2048)
+def _recorded_array(data: bytes) -> wire.Returned | None:
+    """The reference's replies are read for every student, so a read-only array is shared."""
+    reply = wire.read_reply(data)
+    if type(reply) is wire.Returned and type(reply.value) is np.ndarray:
+        return None if reply.value.flags.writeable else reply
+    return None
 
 
 def _stopped(stopped: Stopped) -> Failure:

@@ -35,6 +35,10 @@ class Allowance(NamedTuple):
         return np.asarray(np.maximum(self.tolerance * sizes + noise, self.within))
 
     def wrong(self, got: np.ndarray, right: np.ndarray) -> np.ndarray:
+        if RULE.get() == "largest":  # most results are near enough by the least that it allows
+            is_off = ~(np.abs(np.subtract(got, right, dtype=float)) <= self.tolerance)
+            if not is_off.any():
+                return np.asarray(is_off)
         return _beyond(got, right, self.of(got, right))
 
     def is_all_that_fails(self, got: np.ndarray, right: np.ndarray) -> bool:
