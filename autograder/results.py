@@ -38,6 +38,13 @@ class Outcome(StrEnum):
     NOT_RUN = "not run"
 
 
+# All count alike, since which limit runaway code meets first can be a matter of chance.
+RUNAWAY = {
+    *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
+    *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
+}
+
+
 class Place(Struct, frozen=True):
     """A line of the student's own code."""
 

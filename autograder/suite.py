@@ -14,7 +14,7 @@ class Test(Struct, frozen=True):
     source: str
     points: float
     hidden_from: int | None  # the first line that students may not see; None if they see all
-    position: int = 0  # of a function, among the cases of its file
+    position: int = 0  # among the cases of its file
     advice: str = ""  # its author's message for a failure
 
 

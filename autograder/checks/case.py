@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from ..course.model import Tolerance
-from ..results import Detail, Outcome
+from ..results import RUNAWAY, Detail, Outcome
 from ..sandbox.link import Link
 from .actions import action_behind, describe
 from .assertions import assertion_reason
@@ -23,11 +23,6 @@ from .tolerance import RULE
 
 NOT_CALLABLE = "is no longer a function or a class"
 SUPPLIED = ("student", "reference", "rng", "capsys")
-# All count alike, since which limit runaway code meets first can be a matter of chance.
-_RUNAWAY = {
-    *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
-    *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +60,7 @@ class Verdict:
 
     @property
     def ran_away(self) -> bool:
-        return self.outcome in _RUNAWAY
+        return self.outcome in RUNAWAY
 
 
 PASSED = Verdict(Outcome.PASSED)

@@ -15,6 +15,7 @@ from .failure import Failure, error_called
 from .remote import Remote
 from .standins import StandIn
 
+_ABSENT = object()
 _ALIASES = {
     **{name: name for name in ("numpy", "pandas", "math", "scipy", "sklearn", "hashlib")},
     **{"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "bpd": "babypandas"},
@@ -52,11 +53,10 @@ class Lookup(dict[str, Any]):
             return getattr(builtins, name)
         if name not in self.fetched:
             self.fetched[name] = self._students(name)
-        if self.fetched[name] is not _ABSENT:
-            return self.fetched[name]
-        if is_builtin:
+        value = self.fetched[name]
+        if is_builtin and (value is _ABSENT or (callable(value) and not is_answer)):
             return getattr(builtins, name)
-        return self._libraries[name]
+        return self._libraries[name] if value is _ABSENT else value
 
     def _students(self, name: str) -> Any:
         try:
@@ -69,9 +69,9 @@ class Lookup(dict[str, Any]):
             value = _ABSENT
         if type(value) is StandIn:
             value = self._our_own(value)
-        return (
-            import_module(_ALIASES[name]) if type(value) is StandIn and name in _ALIASES else value
-        )
+        if type(value) is StandIn and name in _ALIASES:
+            return import_module(_ALIASES[name])
+        return value
 
     def _our_own(self, value: StandIn) -> Any:
         """A library's module or class is worth nothing as a stand-in."""
@@ -90,9 +90,6 @@ class Lookup(dict[str, Any]):
                     return kind
         is_exception = member and hasattr(value, "with_traceback")
         return error_called(str(member[0])) if is_exception else value
-
-
-_ABSENT = object()
 
 
 def _is_a_class(name: str) -> bool:

@@ -76,7 +76,8 @@ class Imported:
         packages = {name.partition(".")[0] for name in self._imports[0] | self._imports[1]}
         packages |= {*_USUAL, "torch"}
         seed = None if self.suite.seed_variable else self.suite.seed
-        return {sheet.name: given_by(sheet, packages, seed) for sheet in self.suite.sheets}
+        sheets, own = self.suite.sheets, self.student_modules
+        return {sheet.name: given_by(sheet, packages, own, seed) for sheet in sheets}
 
     @cached_property
     def student_modules(self) -> set[str]:

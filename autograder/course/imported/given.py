@@ -31,13 +31,15 @@ _OBSTACLES = {
 
 def obstacle(test: Test, student_modules: Collection[str]) -> str:
     """Why it cannot be judged outside, as far as its source shows."""
-    if any(name.partition(".")[0] in student_modules for name in _modules(_own_statements(test))):
+    if _imports(statements_of_test(test), student_modules):
         return "it imports a module of the student's"
-    code = "\n".join(ast.unparse(each.node) for each in _own_statements(test))
+    code = "\n".join(ast.unparse(each.node) for each in statements_of_test(test))
     return next((why for sign, why in _OBSTACLES.items() if re.search(sign, code)), "")
 
 
-def given_by(sheet: Sheet, packages: Iterable[str], seed: int | None) -> Given:
+def given_by(
+    sheet: Sheet, packages: Iterable[str], student_modules: Collection[str], seed: int | None
+) -> Given:
     statements = list(_statements(_sources(sheet, sheet.solved or sheet.blank)))
     handed_out = {each.outline() for each in _statements(_sources(sheet, sheet.blank))}
     tested = {name for test in sheet.tests for s in statements_of_test(test) for name in s.uses}
@@ -51,7 +53,11 @@ def given_by(sheet: Sheet, packages: Iterable[str], seed: int | None) -> Given:
         and not re.search(r"NotImplementedError|\.\.\.|\bpass\b", each.outline())
         and sum(each.node.name in other.binds for other in statements) == 1
     ]
-    imports = [each for each in statements if each.is_import and each.outline() in handed_out]
+    imports = [
+        each
+        for each in statements
+        if each.is_import and each.outline() in handed_out and not _imports([each], student_modules)
+    ]
     others = [each for each in statements if each not in helpers and not each.is_import]
     return Given(
         tuple(ast.unparse(each.node) for each in imports),
@@ -73,7 +79,7 @@ def imported_by(sheet: Sheet) -> tuple[set[str], set[str]]:
 
 def answers_asked(test: Test) -> set[str]:
     """The names that it uses and does not make. Short ones could be any notebook's."""
-    statements = _own_statements(test)
+    statements = statements_of_test(test)
     names = {name for each in statements for name in each.uses}
     for node in (each.node for each in statements if test.kind == "function"):
         names |= {argument.arg for argument in getattr(node, "args", _NO_ARGUMENTS).args}
@@ -96,14 +102,6 @@ def statements_of_test(test: Test) -> list[Statement]:
     return []
 
 
-def _own_statements(test: Test) -> list[Statement]:
-    """Of a file of functions, those of the other cases are left out."""
-    statements = statements_of_test(test)
-    cases = [each for each in statements if "test_case" in each.uses and each.is_declaration]
-    others = cases[: test.position] + cases[test.position + 1 :]
-    return [each for each in statements if each not in others or test.kind != "function"]
-
-
 def _sources(sheet: Sheet, cells: Iterable[Cell]) -> list[str]:
     tests = {test.title for test in sheet.tests if test.kind == "cell"}
     return [
@@ -118,6 +116,10 @@ def _statements(sources: Iterable[str]) -> Iterator[Statement]:
     for source in sources:
         with suppress(SyntaxError):
             yield from map(Statement, one_name_each(parse_cell(source, "<cell>")))
+
+
+def _imports(statements: Iterable[Statement], modules: Collection[str]) -> bool:
+    return any(name.partition(".")[0] in modules for name in _modules(statements))
 
 
 def _modules(statements: Iterable[Statement]) -> set[str]:

@@ -14,6 +14,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...errors import UserError
+from ...source.statement import statements_of
 from ...suite import Test
 from ...work import Cell
 from ..model import Question, Scale
@@ -231,7 +232,20 @@ def _suite(
 def _test(question: str, file: Any, position: int) -> Test:
     case = file.test_cases[position]
     hidden_from, advice = 1 if case.hidden else None, case.failure_message or ""
+    test = Test(
+        question, case.name, "doctest", case.body, case.points, hidden_from, position, advice
+    )
     if isinstance(case.body, str):
-        return Test(question, case.name, "doctest", case.body, case.points, hidden_from, 0, advice)
-    source = file.source
-    return Test(question, case.name, "function", source, case.points, hidden_from, position, advice)
+        return test
+    return replace(test, kind="function", source=_without_other_cases(file, position))
+
+
+def _without_other_cases(file: Any, position: int) -> str:
+    """They keep their places, but a public case must not carry a hidden one's code with it."""
+    lines = file.source.split("\n")
+    cases = [s for s in statements_of(file.source) if s.is_declaration and "test_case" in s.uses]
+    for number, case in enumerate(cases if len(cases) == len(file.test_cases) else ()):
+        if number != position:
+            blank = [""] * len(lines[case.lines])
+            lines[case.lines] = [f"_case_{number} = test_case()", *blank[1:]]
+    return "\n".join(lines)

@@ -13,7 +13,7 @@ from ...checks.conversation import Conversation
 from ...checks.failure import Failure
 from ...course.imported.assignment import Imported
 from ...course.imported.model import Sheet, question_id
-from ...results import MAX_TEXT, Outcome, Place, Problem
+from ...results import MAX_TEXT, RUNAWAY, Outcome, Place, Problem
 from ...sandbox import wire
 from ...sandbox.budget import Exhausted
 from ...sandbox.link import Stopped, garbled
@@ -29,10 +29,6 @@ MAX_CHECKS_IN_A_CELL = 1000
 _SETUP = 10**6  # the number of a cell of our own
 _CELLS = "from autograder.sandbox.inside.whole_cells import Cells as _\nset_up = _()"
 _JUDGE = "from autograder.checks.judge import Judge as _\nset_up = _({given}, {limits})"
-_RUNAWAY = {
-    *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
-    *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
-}
 
 
 class Mode(NamedTuple):
@@ -139,14 +135,13 @@ class Run:
         try:
             if step.source.strip():
                 self._rebound.update(defined_names(step.source))
-                number, seeding = (
-                    step.number or _SETUP + 1 + position,
-                    (suite.seed, suite.seed_variable),
+                number = step.number or _SETUP + 1 + position
+                self._call(
+                    self._student, "run", number, step.source, suite.seed, suite.seed_variable
                 )
-                self._call(self._student, "run", number, step.source, *seeding)
         except Failure as failure:
             problem = self._problem(step, failure)
-            if failure.outcome in _RUNAWAY:
+            if failure.outcome in RUNAWAY:
                 self._skipped[position] = problem
                 raise _Again from None
             if step.number:
@@ -168,7 +163,7 @@ class Run:
         own = [place for place in places if place and place.origin == f"cell {step.number}"]
         line = own[-1].line if own else 1
         place = self._text.place(step.number, line) or Place("a given cell", line, "")
-        if failure.outcome in _RUNAWAY:
+        if failure.outcome in RUNAWAY:
             return Problem(place, f"This cell was skipped. {failure.reason}")
         inner = f" (at {failure.place})" if failure.place and failure.place != place else ""
         return Problem(place, failure.reason + inner)
@@ -188,7 +183,7 @@ class Run:
             if self._has_seen_hidden:
                 self.untrusted.add(test)
             ruling = self._ruling(test)
-            if ruling.outcome in _RUNAWAY:
+            if ruling.outcome in RUNAWAY:
                 self._stopped[test] = ruling
                 raise _Again
             # If the solution needed no move, then it is this code that has brought the need about.
@@ -213,7 +208,7 @@ class Run:
             said = self._call(self._judge, "run", data, self._relay, mode.objects, rebound, wanted)
             return msgspec.msgpack.decode(said, type=Ruling)
         except Failure as failure:
-            if failure.outcome in _RUNAWAY or mode.obstacle:
+            if failure.outcome in RUNAWAY or mode.obstacle:
                 return Ruling(failure.outcome, reason=failure.reason, place=failure.place)
             raise RuntimeError(f"{test.title} could not be judged: {failure.reason}") from None
         except _StudentStopped as stop:

@@ -170,3 +170,15 @@ def test_a_module_that_students_hand_in(tmp_path):
     (tmp_path / "class/ada/homework.py").write_text("x = 1")
     autograder("grade", tmp_path / "class", "-o", tmp_path / "out", "--course", course)
     assert column(tmp_path / "out", "q") == {"ada": "1", "bob": "0"}
+
+
+def test_a_given_import_of_a_students_module_gives_the_students(tmp_path):
+    cells = [code("from homework import x"), check("one", "assert x == 1")]
+    course = write(tmp_path / "source/ps/lab.ipynb", cells)
+    course.with_name("homework.py").write_text("x = 0")
+    (tmp_path / "autograder.json").write_text('{"student_files": ["homework.py"]}')
+    write(tmp_path / "submitted/ada/ps/lab.ipynb", cells).with_name("homework.py").write_text(
+        "x = 1"
+    )
+    autograder("grade", "submitted", "-o", "out", "--course", ".", cwd=tmp_path)
+    assert column(tmp_path / "out", "one") == {"ada": "1"}

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from autograder.course.any_assignment import load_any
 from autograder.reports.text import question_text
 from tests.engine.doors import BIN, run
 from tests.engine.imported.courses import AGREEABLE, bundle, code, grading, ok_file, scores, write
@@ -149,3 +150,16 @@ def test_the_students_own_classes_and_exceptions(tmp_path):
         assert scores(grade([code(answers.replace("raise Broke", "raise ValueError"))])) == {
             "q": 0.5
         }
+
+
+def test_each_case_carries_no_other_cases_code(course):
+    tests = load_any(course, None).suite.sheets[0].tests
+    public, hidden = (test.source for test in tests if test.question == "order")
+    assert "987654" in hidden and "987654" not in public
+
+
+def test_repeated_cases_each_count_and_a_built_in_is_the_real_one(tmp_path):
+    case = {"name": "same", "code": ">>> max(x, key=abs)\n-3", "hidden": False}
+    (folder := tmp_path / "course").mkdir()
+    with grading(bundle(folder / "a.zip", {"q.py": ok_file("q", case, case)})) as (_, grade):
+        assert scores(grade([code("x = [2, -3]\nabs = lambda n: n")])) == {"q": 1}
