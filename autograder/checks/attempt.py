@@ -8,7 +8,7 @@ from .case import PASSED, Case, Check, Verdict
 from .diagnosis import diagnose, known_mistake, likely
 from .exercise import Exercise, Fetched
 
-MAX_RUNAWAYS = 2
+MAX_RUNAWAYS = 2  # of one question's checks
 _HARMLESS = (Outcome.PASSED, Outcome.TOO_SLOW)  # code that is only slow breaks no later answer
 _NOT_RUN = Verdict(Outcome.NOT_RUN)
 

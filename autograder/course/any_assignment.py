@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 AnyAssignment = Union[Assignment, "Imported"]
 
 
-def is_ours(course: Path | None) -> bool:
-    if course is None:
-        return True
+def is_ours(course: Path) -> bool:
     return (course / FILENAME).is_file() and not (course / "run_autograder").exists()
 
 

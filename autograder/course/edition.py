@@ -68,8 +68,8 @@ def edition_of(assignment: AnyAssignment) -> Edition:
 def _of_imported(assignment: "Imported") -> Edition:
     """Each question's tests stand as its module, and the given code among the data."""
     suite, modules = assignment.suite, {}
+    tests = [test for sheet in suite.sheets for test in sheet.tests]
     for question in suite.questions:
-        tests = [test for sheet in suite.sheets for test in sheet.tests]
         own = [(t.source, t.points, t.hidden_from) for t in tests if t.question == question.id]
         if own:
             modules[f"checks/test_{question.id}.py"] = (

@@ -59,10 +59,13 @@ class Imported:
 
     def is_foreign(self, work: Work) -> bool:
         """Whether it mentions under a third of the names that only this assignment's tests use."""
-        tests = (test for sheet in self.suite.sheets for test in sheet.tests)
-        asked = {name for test in tests for name in answers_asked(test)}
         text = "\n".join([*(cell.source for cell in work.cells), *work.helpers.values()])
-        return 3 * len(asked.intersection(re.findall(r"\w+", text))) < len(asked)
+        return 3 * len(self._asked.intersection(re.findall(r"\w+", text))) < len(self._asked)
+
+    @cached_property
+    def _asked(self) -> set[str]:
+        tests = (test for sheet in self.suite.sheets for test in sheet.tests)
+        return {name for test in tests for name in answers_asked(test)}
 
     def siblings(self, sheet: Sheet) -> list[str]:
         """The assignment's other notebooks, also those that `--course` left out."""
@@ -73,7 +76,7 @@ class Imported:
 
     @cached_property
     def _given(self) -> dict[str, Given]:
-        packages = {name.partition(".")[0] for name in self._imports[0] | self._imports[1]}
+        packages = {name.partition(".")[0] for name in self._imports}
         packages |= {*_USUAL, "torch"}
         seed = None if self.suite.seed_variable else self.suite.seed
         sheets, own = self.suite.sheets, self.student_modules
@@ -87,20 +90,17 @@ class Imported:
         return {name.removesuffix(".py") for name in (*written, *self.suite.student_files)}
 
     @cached_property
-    def _imports(self) -> tuple[set[str], set[str]]:
-        """Those of its tests, and those of its other cells."""
+    def _imports(self) -> frozenset[str]:
+        """The modules that must come from installed packages."""
         own = {name.removesuffix(".py") for name in self._beside} | _NEVER_NEEDED
         own |= self.student_modules
-        tests, cells = zip(*map(imported_by, self.suite.sheets), strict=True)
-        return tuple(  # type: ignore[return-value]
-            {name for each in found for name in each if name.partition(".")[0] not in own}
-            for found in (tests, cells)
-        )
+        found = (name for sheet in self.suite.sheets for name in imported_by(sheet))
+        return frozenset(name for name in found if name.partition(".")[0] not in own)
 
     @cached_property
     def preloaded(self) -> tuple[str, ...]:
         """Only what runs code asks for this, so only that needs the packages."""
-        wanted = self._imports[0] | self._imports[1]
+        wanted = set(self._imports)
         packages = {name.partition(".")[0] for name in wanted}
         if missing := sorted(name for name in packages if not find_spec(name)):
             command = shlex.join([sys.executable, "-m", "pip", "install"])

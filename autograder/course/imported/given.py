@@ -31,9 +31,10 @@ _OBSTACLES = {
 
 def obstacle(test: Test, student_modules: Collection[str]) -> str:
     """Why it cannot be judged outside, as far as its source shows."""
-    if _imports(statements_of_test(test), student_modules):
+    statements = statements_of_test(test)
+    if _imports(statements, student_modules):
         return "it imports a module of the student's"
-    code = "\n".join(ast.unparse(each.node) for each in statements_of_test(test))
+    code = "\n".join(ast.unparse(each.node) for each in statements)
     return next((why for sign, why in _OBSTACLES.items() if re.search(sign, code)), "")
 
 
@@ -70,11 +71,11 @@ def given_by(
     )
 
 
-def imported_by(sheet: Sheet) -> tuple[set[str], set[str]]:
-    """The modules that its tests need, and those that its other cells import."""
+def imported_by(sheet: Sheet) -> set[str]:
+    """The modules that its tests and its other cells import."""
     tests = [each for test in sheet.tests for each in statements_of_test(test)]
     cells = _statements(_sources(sheet, sheet.solved or sheet.blank))
-    return _modules(tests), _modules(cells)
+    return _modules(tests) | _modules(cells)
 
 
 def answers_asked(test: Test) -> set[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...checks.actions import Action
+from ...checks.attempt import MAX_RUNAWAYS
 from ...checks.conversation import Conversation
 from ...checks.failure import Failure
 from ...course.imported.assignment import Imported
@@ -24,7 +25,6 @@ from ...suite import Ruling, Test
 from ...work import Work
 from .steps import Part, Step, steps_of
 
-MAX_RUNAWAYS = 2  # of one question's tests
 MAX_CHECKS_IN_A_CELL = 1000
 _SETUP = 10**6  # the number of a cell of our own
 _CELLS = "from autograder.sandbox.inside.whole_cells import Cells as _\nset_up = _()"
