@@ -43,6 +43,11 @@ RUNAWAY = {
     *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
     *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
 }
+SHOWS_OUTPUT = {
+    *(Outcome.RAISED, Outcome.WRONG_TYPE, Outcome.WRONG_SHAPE),
+    *(Outcome.NOT_FINITE, Outcome.WRONG_VALUE),
+}
+_KINDS_OF_SLIP = {"line", "crash", "array", "condition", "advice"}  # hints that fit many mistakes
 
 
 class Place(Struct, frozen=True):
@@ -87,6 +92,18 @@ class Hint(Struct, frozen=True):
     title: str
     text: str
 
+    @property
+    def names_a_mistake(self) -> bool:
+        return self.id not in _KINDS_OF_SLIP
+
+
+class Symptom(Struct, frozen=True, array_like=True):
+    """An answer's wrong outputs, in brief. For staff alone."""
+
+    stamp: str  # of which cases fail, and of all about them that is not a computed number
+    sketch: tuple[float, float] = (0, 0)  # of those numbers
+    is_telling: bool = False  # whether two could hardly get this by different mistakes
+
 
 class CheckResult(Struct, frozen=True, array_like=True):
     """One check function, over all its parametrised cases."""
@@ -109,6 +126,7 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     hint: Hint | None = None
     fix_first: tuple[str, ...] = ()  # earlier failed questions whose code this one uses
     retried_with: tuple[str, ...] = ()  # names for which the reference stood in, to earn `earned`
+    symptom: Symptom | None = None
 
     @property
     def passed(self) -> bool:
@@ -137,7 +155,11 @@ class Result(Struct, frozen=True, omit_defaults=True):
     def for_student(self) -> "Result":
         """Everything that a student receives is rendered from this, never from `self`."""
         questions = tuple(
-            replace(q, checks=tuple(replace(c, detail=None) if c.hidden else c for c in q.checks))
+            replace(
+                q,
+                checks=tuple(replace(c, detail=None) if c.hidden else c for c in q.checks),
+                symptom=None,
+            )
             for q in self.questions
         )
         cause = "" if self.status is Status.GRADER_ERROR else self.cause

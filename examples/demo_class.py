@@ -7,6 +7,7 @@ from autograder.course.assignment import load_assignment, write_files
 from autograder.course.ipynb import notebook_bytes
 from autograder.work import Cell
 
+from .disguise import disguised
 from .synthetic import bare, filled, mistakes, style
 
 # Each student's style, if it is not the reference's, and then their known mistakes.
@@ -21,18 +22,35 @@ ANSWERS = {
     "slow-1": ["seven_loops"],
     "slow-2": ["patch_by_patch", "maxpool/every-tie"],
     "mistaken-01": ["", "maxpool/every-tie"],
-    "mistaken-02": ["einsum", "maxpool/every-tie", "softmax/no-shift"],
+    "mistaken-02": ["row_by_row", "maxpool/every-tie", "softmax/no-shift"],
     "mistaken-03": ["", "maxpool/every-tie", "col2im/empty-crop"],
     "mistaken-04": ["log_sum_exp", "maxpool/every-tie", "dataset/short-shifts"],
     "mistaken-05": ["", "col2im/empty-crop", "softmax/no-shift"],
-    "mistaken-06": ["", "col2im/overwrites", "counting/no-conv-bias"],
-    "mistaken-07": ["", "conv2d/flipped-kernel"],
+    "mistaken-06": ["", "col2im/overwrites", "counting/no-conv-bias", "unknown-3"],
+    "mistaken-07": ["", "conv2d/flipped-kernel", "unknown-1"],
     "mistaken-08": ["shared_ties", "conv2d/flipped-kernel", "counting/no-conv-bias"],
     "mistaken-09": ["", "im2col/no-transpose", "softmax/no-shift", "relu/no-mask"],
-    "mistaken-10": ["", "output_size/no-plus-one"],
+    "mistaken-10": ["", "output_size/no-plus-one", "training/ascent", "unknown-2"],
     "mistaken-11": ["", "conv2d_backward/last-sample", "cross_entropy/gradient-not-divided"],
-    "mistaken-12": ["", "col2im/empty-crop", "avgpool/no-share", "training/ascent"],
-    "mistaken-13": ["", "dense/divides-by-batch", "dataset/labels-apart", "tiny_cnn/no-relu"],
+    "mistaken-12": ["", "dense/divides-by-batch", "dataset/labels-apart", "tiny_cnn/no-relu"],
+}
+# One mistake that the course does not know, written in three ways: shares of the shifted logits.
+UNKNOWN = {
+    "unknown-1": """\
+def softmax(logits):
+    shifted = logits - logits.min(axis=1, keepdims=True) + 1
+    return shifted / shifted.sum(axis=1, keepdims=True)
+""",
+    "unknown-2": """\
+def softmax(logits):
+    rows = [1 + row - min(row) for row in logits]
+    return np.array([row / sum(row) for row in rows])
+""",
+    "unknown-3": """\
+def softmax(logits):
+    positive = 1 + (logits.T - np.min(logits, axis=1))
+    return (positive / np.sum(positive, axis=0)).T
+""",
 }
 WRITTEN = [
     {
@@ -76,7 +94,7 @@ drive.mount("/content/drive")
 
 def demo_class() -> dict[str, bytes]:
     cnn = load_assignment(Path(__file__).parents[1], "cnn")
-    wrong = mistakes(cnn)
+    wrong = mistakes(cnn) | UNKNOWN
     notebooks = {}
     for number, (name, (manner, *slips)) in enumerate(ANSWERS.items()):
         sources = [style(cnn, manner) if manner else "", *(wrong[slip] for slip in slips)]
@@ -85,6 +103,7 @@ def demo_class() -> dict[str, bytes]:
     halfway = next(n for n, cell in enumerate(solved) if "class Flatten" in cell.source)
     notebooks |= {
         "from-nothing": bare(cnn, style(cnn, "from_nothing")),
+        "copied": filled(cnn, disguised(style(cnn, "from_nothing")), answers=WRITTEN[2]),
         "from-colab": [Cell("code", COLAB), *solved],
         "typo": [Cell(c.kind, c.source.replace("class ReLU:", "class ReLU")) for c in solved],
         "unfinished": [*solved[:halfway], *cnn.template[halfway:]],

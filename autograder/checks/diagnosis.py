@@ -140,7 +140,7 @@ class _Comparison:
 
     def is_part_of(self, mistake: KnownMistake) -> bool:
         """One exactly reproduced wrong array is proof. An error says less, so it must recur."""
-        if any(_is_telling(e) and self._agrees(mistake, [c]) for c, e in self.failed.items()):
+        if any(is_telling(e) and self._agrees(mistake, [c]) for c, e in self.failed.items()):
             return True
         recurs = len(self.failed) >= _FEWEST_ERRORS
         return mistake.any_error and recurs and self._agrees(mistake, self.failed, loosely=True)
@@ -152,7 +152,7 @@ class _Comparison:
         return all(_same(self.failed.get(c), mistake.evidence[c], loosely) for c in cases)
 
 
-def _is_telling(evidence: Evidence) -> bool:
+def is_telling(evidence: Evidence) -> bool:
     values = evidence.values
     return len(set(values[np.isfinite(values)][:200].tolist())) >= TELLING
 

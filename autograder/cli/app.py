@@ -16,6 +16,7 @@ from .grade import grade
 from .options import INTERRUPTED
 from .regrade import regrade
 from .review import review
+from .similar import similar
 
 _SHORT_OF = {
     errno.EMFILE: "open files; see `ulimit -n`",
@@ -44,7 +45,7 @@ class _Commands(click.Group):
 
 app = _Commands(
     help="Grade Jupyter notebooks in a sandbox, with pytest checks and Otter.",
-    commands=[grade, regrade, review, export, check, build, verify, init, new],
+    commands=[grade, regrade, review, similar, export, check, build, verify, init, new],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 

@@ -143,8 +143,7 @@ def _checked(
         points = sum(lines[position].points for position in rubric)
     if points is not None and not 0 <= (points := round(points, DIGITS)) <= most:
         raise UserError(f"Give a number from 0 to {most:g}.")
-    if len(text) + len(reason) > _LONGEST_TEXT:
-        raise UserError(f"Keep the text under {_LONGEST_TEXT:,} characters.")
+    require_short(text + reason)
     if text and item is Item.OWNER:
         _require_in_roster(book, owner_ids(text))
     if text and item is Item.ATTEMPT and text not in (str(a.id) for a in entry.attempts):
@@ -153,6 +152,11 @@ def _checked(
     if (overrides or (text and item in _NEED_A_REASON)) and not reason:
         raise UserError("Give a reason. It is kept for staff, and not shown to the student.")
     return Mark(points, rubric, text, reason, change.basis, who, how=change.how)
+
+
+def require_short(text: str) -> None:
+    if len(text) > _LONGEST_TEXT:
+        raise UserError(f"Keep the text under {_LONGEST_TEXT:,} characters.")
 
 
 def _require_in_roster(book: Gradebook, keys: list[str]) -> None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..course.model import Question, Scale
 from ..intake.submission import Submission
 from ..policy import Policy
-from ..results import Result, Status
+from ..results import Result, Status, Symptom
 from ..work import Work, own_images
 
 
@@ -53,6 +53,8 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     details: str = ""  # a stamp of the full result
     misfit: str = ""
     unexplained: bool = False
+    symptoms: dict[str, Symptom] = {}
+    named: tuple[str, ...] = ()  # those of `mistakes` whose title stands for just one mistake
 
     @classmethod
     def of(cls, result: Result, work: Work | None) -> "Summary":
@@ -68,6 +70,8 @@ class Summary(Struct, frozen=True, omit_defaults=True):
             stamp(result),
             result.misfit,
             result.unexplained,
+            {q.id: q.symptom for q in result.questions if q.symptom},
+            tuple(q.id for q in result.questions if q.hint and q.hint.names_a_mistake),
         )
 
 

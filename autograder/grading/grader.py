@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..checks.attempt import Attempt
 from ..checks.blame import to_fix_first, waits_for
 from ..checks.exercise import Exercise, asked_by, fetch_ahead
+from ..checks.symptoms import symptom_of
 from ..course.assignment import Assignment
 from ..course.misfit import misfit
 from ..course.written import find_answers
@@ -122,7 +123,10 @@ class WorkGrader:
                 puzzles.append(puzzle)
             if not hint and shares_a_fault:
                 hint = None if puzzle.retrier else attempt.likely_hint()
-            yield attempt.result(hint, [] if hint else fix_first)
+            result = attempt.result(hint, [] if hint else fix_first)
+            if hint or not shares_a_fault:
+                result = replace(result, symptom=symptom_of(puzzle.failed.verdicts))
+            yield result
 
     def _search(self, puzzle: _Puzzle, graded_in: Sandbox) -> Hint | None:
         """In a sandbox of its own, after the scores are settled, so it can change none of them."""

@@ -6,6 +6,7 @@ from ..course.model import Question
 from ..gradebook.answers import Answer
 from ..gradebook.attempts import in_order
 from ..gradebook.basis import changed
+from ..gradebook.group_comments import group_comment
 from ..gradebook.records import Item, Setup
 from ..gradebook.rows import Row
 from ..gradebook.store import Gradebook
@@ -134,5 +135,5 @@ def _section(
         outdated=q.id in row.entry.outdated,
         credited=[(worth, line.text) for worth, line in zip(worths, lines, strict=True)],
         rubric_items=len(q.rubric),
-        comment=mark.text,
+        comment="\n\n".join(filter(None, (group_comment(row.entry, q), mark.text))),
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..gradebook.class_grades import ClassGrades, class_grades
+from ..gradebook.comparison import last_comparison
 from ..gradebook.database import GRADES
 from ..gradebook.locks import locked
 from ..gradebook.records import stamp
@@ -38,7 +39,8 @@ def _write_pages(book: Gradebook, now: ClassGrades) -> None:
     rows = {row.page: row for row in now.rows if row.page}
     wanted = {page: stamp(common, _shown(row)) for page, row in rows.items()}
     flags = [(kind.name, c.student, c.text) for kind, some in now.flags.items() for c in some]
-    wanted[REPORT] = stamp(common, wanted, flags, [row.person.section for row in now.rows])
+    sections = [row.person.section for row in now.rows]
+    wanted[REPORT] = stamp(common, wanted, flags, sections, last_comparison(book))
     (book.out / "feedback").mkdir(exist_ok=True)
     present = {f"feedback/{name}" for name in os.listdir(book.out / "feedback")}
     present.update(os.listdir(book.out))
@@ -57,7 +59,7 @@ def _write_pages(book: Gradebook, now: ClassGrades) -> None:
         (book.out / page).unlink(missing_ok=True)
     for page in due:
         if page == REPORT:
-            _replace(book.out, page, report_page(now))
+            _replace(book.out, page, report_page(book, now))
         else:
             _replace(book.out, page, feedback_page(book, now.setup, rows[page]))
     book.keep_pages(due, removed=gone)

@@ -1,6 +1,6 @@
 """The class report: how the class did, and what staff must still look at."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from statistics import fmean, median
 from urllib.parse import quote
 
@@ -8,11 +8,16 @@ from msgspec import Struct
 
 from ..course.model import Question
 from ..gradebook.class_grades import ClassGrades
+from ..gradebook.comparison import last_comparison
+from ..gradebook.mistake_groups import mistake_groups
 from ..gradebook.records import Setup
 from ..gradebook.rows import Row, counted, full_marks
+from ..gradebook.store import Gradebook
+from .examples import example
 from .rendering import render
 
 _BINS = 20
+_EXAMPLES = 30  # for the largest groups; in `review`, every group has a page with one
 _ROUNDING = 1e-3  # a sum of rounded shares may fall this short of full marks
 
 
@@ -25,22 +30,19 @@ class _Spread(Struct):
     unknown: int
 
 
-def report_page(now: ClassGrades) -> str:
-    return render("report.html", **figures(now))
+def report_page(book: Gradebook, now: ClassGrades) -> str:
+    return render("report.html", **figures(book, now))
 
 
-def figures(now: ClassGrades) -> dict[str, object]:
+def figures(book: Gradebook, now: ClassGrades) -> dict[str, object]:
     setup = now.setup
     graded = [row for row in now.rows if row.scores]
     measure, maximum, totals = _measured(setup, graded)
     bins = Counter(min(int(total * _BINS / (maximum or 1) + 1e-9), _BINS - 1) for total in totals)
-    mistakes: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    protections: Counter[tuple[str, ...]] = Counter()
-    for row in graded:
-        assert row.entry and row.entry.summary
-        protections[row.entry.summary.protections] += 1
-        for mistake in row.entry.summary.mistakes.items():
-            mistakes[mistake].append(row.student)
+    summaries = (row.entry.summary for row in graded if row.entry)
+    protections = Counter(summary.protections for summary in summaries if summary)
+    groups = mistake_groups(graded)
+    unknown = [n for n, group in enumerate(groups) if group.by_outputs][:_EXAMPLES]
     return {
         "setup": setup,
         "rows": now.rows,
@@ -58,7 +60,9 @@ def figures(now: ClassGrades) -> dict[str, object]:
         "bins": [(maximum * i / _BINS, maximum * (i + 1) / _BINS, bins[i]) for i in range(_BINS)],
         "tallest": max(bins.values(), default=1),
         "spreads": [_spread(question, graded) for question in setup.questions],
-        "mistakes": sorted(mistakes.items(), key=lambda pair: (-len(pair[1]), pair[0])),
+        "groups": groups,
+        "examples": {position: example(book, groups[position]) for position in unknown},
+        "comparison": last_comparison(book),
         "protections": protections.most_common(),
     }
 

@@ -27,6 +27,7 @@ from ...work import Work
 from ..doubts import SLEPT, wanted_packages
 from .run import Mode, Run
 from .steps import Part, parts_of
+from .symptoms import symptom_of
 
 _ONLY_BESIDE = "the solution passes it only there"
 _NOT_HANDED_IN = Ruling(Outcome.MISSING, reason="This notebook was not handed in")
@@ -144,8 +145,9 @@ class ImportedGrader:
         checks = tuple(self._check(test, rulings[test], is_forfeit) for test in tests)
         earned = sum(_earned(test, rulings[test]) for test in tests if not is_forfeit)
         advice = [t.advice for t in tests if t.advice and _is_shown(t, rulings[t])]
-        hint = Hint(f"{question.id}/advice", advice[0][:80], advice[0]) if advice else None
-        return QuestionResult(question.id, question.points, round(earned, DIGITS), checks, hint)
+        hint = Hint("advice", advice[0][:80], advice[0]) if advice else None
+        result = QuestionResult(question.id, question.points, round(earned, DIGITS), checks, hint)
+        return replace(result, symptom=symptom_of([rulings[test] for test in tests]))
 
     def _check(self, test: Test, ruling: Ruling, is_forfeit: bool) -> CheckResult:
         earned = 0 if is_forfeit else _earned(test, ruling)

@@ -12,8 +12,9 @@ from ...errors import UserError
 from ...gradebook.answers import Answer
 from ...gradebook.claims import Claims, is_open
 from ...gradebook.class_grades import ClassGrades, class_grades
-from ...gradebook.marking import current, marked_answer, record
+from ...gradebook.marking import Change, current, marked_answer, record
 from ...gradebook.records import Entry, stamp
+from ...gradebook.twins import copy_mark, unmarked_twins
 from ..notebook_view import notebook_view
 from .replies import NUMBER, as_json, body, entry_numbered, page
 from .saving import publish
@@ -33,6 +34,10 @@ class _Opening(_Tab):
     take_over: bool = False
     names: bool = False
     notebook: bool = False
+
+
+class _Copying(_Tab, kw_only=True):
+    mark: Change
 
 
 def markable(now: ClassGrades, section: str) -> list[Entry]:
@@ -87,9 +92,13 @@ def open_answer(key: str) -> Response:
         if number is not None and not holder:
             claims.take(number)
     left = [entry.number for entry in entries if is_open(entry, question)]
-    answer = None if number is None else _answer(question, number, asked.names, asked.notebook)
+    answer, twins = None, []
+    if number is not None:
+        answer = _answer(question, number, asked.names, asked.notebook)
+        twins = unmarked_twins(entry_numbered(number), entries, question, taken)
     busy = sorted({taken[each] for each in left if each in taken})
-    return as_json({"answer": answer, "holder": holder, "left": left, "busy": busy})
+    state = {"holder": holder, "left": left, "busy": busy, "twins": len(twins)}
+    return as_json({"answer": answer, **state})
 
 
 def _in_turn(entries: list[Entry], asked: _Opening) -> list[int]:
@@ -118,6 +127,22 @@ def zero_the_blanks(key: str) -> Response:
             g.book, [replace(m, points=0, changed=False) for m in blanks if m.points is None], g.who
         )
     return as_json({"warning": publish()})
+
+
+@routes.post("/mark/<key>/twins")
+def mark_the_twins(key: str) -> Response:
+    question, asked = _question(key), body(_Copying)
+    with g.book.transaction():
+        taken = Claims(g.book, question, asked.tab, g.who).of_others()
+        model = entry_numbered(asked.mark.number)
+        twins = unmarked_twins(model, _shuffled(key, asked.section), question, taken)
+        marked = copy_mark(g.book, model, asked.mark, twins, question, g.who)
+    warning = publish()
+    if marked < len(twins):
+        warning += (
+            f" {len(twins) - marked} with the same text have other figures, and stay unmarked."
+        )
+    return as_json({"marked": marked, "warning": warning.strip()})
 
 
 @routes.get(f"/mark/<key>/{NUMBER}")

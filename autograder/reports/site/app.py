@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from ...errors import UserError
 from ...gradebook.marking import Conflict
 from ...gradebook.store import Gradebook
-from . import answers, overview, saving, students
+from . import answers, groups, overview, saving, similar, students
 from .replies import as_json
 
 MAX_REQUEST_BYTES = 8 * 2**20
@@ -38,7 +38,7 @@ def create_app(
     """
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    for module in (overview, answers, students, saving):
+    for module in (overview, answers, students, groups, similar, saving):
         app.register_blueprint(module.routes, url_prefix="/<token>")
     for kind in (HTTPException, UserError, msgspec.DecodeError, sqlite3.OperationalError):
         app.register_error_handler(kind, _refuse)

@@ -7,6 +7,7 @@ from werkzeug.wrappers import Response as BaseResponse
 
 from ...gradebook.claims import is_open
 from ...gradebook.class_grades import class_grades
+from ...gradebook.comparison import last_comparison
 from ..rendering import style
 from ..report import figures
 from .answers import markable
@@ -37,6 +38,8 @@ def front() -> str:
         sections=sorted({row.person.section for row in now.rows} - {""}),
         flags=now.flags,
         holds=now.holds,
+        rows=now.rows,
+        comparison=last_comparison(g.book),
     )
 
 
@@ -48,7 +51,7 @@ def report() -> str:
         absent = f"absent?{urlencode({'id': row.person.key})}"
         links[row.student] = f"student/{row.entry.number}" if row.entry else absent
     links |= {entry.student: f"student/{entry.number}" for entry in now.left_out}
-    return page("report.html", **(figures(now) | {"links": links}))
+    return page("report.html", **(figures(g.book, now) | {"links": links}))
 
 
 @routes.get("/absent")

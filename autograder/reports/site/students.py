@@ -8,6 +8,7 @@ from ...gradebook.answers import Answer
 from ...gradebook.attempts import in_order
 from ...gradebook.class_grades import class_grades
 from ...gradebook.flags import Kind
+from ...gradebook.group_comments import group_comment
 from ...gradebook.marking import current, marked_answer
 from ...gradebook.owners import owner_ids
 from ...gradebook.records import Attempt, Entry, Item
@@ -53,6 +54,7 @@ def student(number: int) -> str:
         maximum=full_marks(now.setup),
         answers={q.id: Answer.of(q.id, result, work) for q in questions if q.written and result},
         earlier_answers=earlier,
+        group_comments={q.id: group_comment(entry, q) for q in questions},
         whole=(shown, cut),
         places={q.id: defining(shown, q) for q in questions},
         marks={m.item: m for m in (current(entry, item) for item in (*questions, *Item))},

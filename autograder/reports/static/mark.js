@@ -19,7 +19,7 @@ const outbox = new Outbox(draw, warn);
 const seen = new Set();
 const early = []; // keys that were pressed while an answer was on its way
 let shown = null, at = -1, left = new Set(), loading = false, names = false, notebook = false;
-let beforeTyping = null;
+let beforeTyping = null, twins = 0, twinsMarked = 0;
 
 const isOpen = (mark) => mark.points === null || mark.changed;
 const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -80,6 +80,11 @@ function draw() {
   const troubled = outbox.failure || outbox.refused.size;
   $("position").textContent = shown ? `${label(shown)} of ${order.length}` : "";
   $("progress").textContent = left.size ? `${left.size} to mark` : loading ? "" : "All marked";
+  const others = (count) => `${count} other answer${count === 1 ? "" : "s"}`;
+  $("twins").hidden = !shown || !(twins || twinsMarked);
+  $("twins").textContent = twinsMarked
+    ? `${others(twinsMarked)} got this mark too.`
+    : `Identical to ${others(twins)}, still unmarked. Mark this one, then press a to give ${twins === 1 ? "it" : "them"} the same.`;
   $("changed").hidden = !mark.changed;
   $("locked").hidden = !shown?.lock;
   $("locked").firstChild.textContent = shown?.lock ?? "";
@@ -121,8 +126,9 @@ function place(number) {
   }
 }
 
-function show({ answer, holder, left: numbers, busy }, wish) {
+function show({ answer, holder, left: numbers, busy, twins: identical }, wish) {
   count(numbers);
+  twins = identical;
   if (!answer) {
     const rest = busy.length ? ` The rest is with ${busy.join(" and ")}.` : "";
     $("answer").textContent = `Nothing is left for you to mark.${rest} Press k or j to look through the answers.`;
@@ -149,6 +155,7 @@ async function open(wish = {}, first = null) {
   document.activeElement.blur();
   loading = true;
   shown = null;
+  twinsMarked = 0;
   at = Math.floor(at);
   $("answer").replaceChildren();
   $("name").textContent = "";
@@ -198,6 +205,18 @@ async function zeroTheBlanks() {
   if (warning) warn(warning);
 }
 
+function markTheTwins() {
+  const answer = shown;
+  if (!answer || !twins || outbox.refused.has(answer)) return;
+  if (isOpen(answer.mark)) return warn("Mark this answer first. Then a gives the identical ones the same.");
+  open(here(), async () => {
+    await outbox.flush();
+    const { marked, warning } = await ask("twins", { mark: answer.mark }).catch((error) => ({ warning: error.message }));
+    twinsMarked = marked;
+    if (warning) warn(warning);
+  });
+}
+
 const keys = {
   j: () => step(Math.floor(at) + 1),
   k: () => step(Math.ceil(at) - 1),
@@ -207,6 +226,7 @@ const keys = {
   x: () => edit({ points: null, rubric: [] }),
   y: () => shown?.mark.changed && edit({ changed: false }),
   e: () => shown?.lock && open({ ...here(), take_over: true }),
+  a: markTheTwins,
   b: () => open(here(), zeroTheBlanks),
   p: () => editable() && ($("points").focus(), $("points").select()),
   c: () => editable() && $("comment").focus(),

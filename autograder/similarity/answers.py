@@ -1,0 +1,124 @@
+"""Find the passages of a piece of work that are its author's own, and the question of each."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec import Struct
+
+from ..reports.notebook_view import Part, parts
+from ..work import Cell, Work
+from .course import Course
+from .definitions import Definition, definitions_in
+from .passages import Kind, Passage, prose_passages
+
+# Of each submission's own code, and of each written answer. Past them, it is data and no answer.
+MOST_CODE, MOST_PROSE = 300_000, 20_000  # characters
+_WRONG_OUTPUTS = 3  # lines of code that they are worth together: one slip can spoil many answers
+_CODE_IN_PROSE = re.compile(r"(?m)^ {4}(?! *[#*-]).*")
+
+
+class Found(Struct, frozen=True):
+    question: str  # empty in a notebook from elsewhere
+    part: int  # its position among the parts; -1 for a wrong output
+    passage: Passage
+
+
+class Reading(Struct, frozen=True):
+    parts: list[Part]
+    found: list[Found]
+
+
+class Reader:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self._handed_out = frozenset(cell.source.strip() for cell in course.template)
+        self._given = {
+            fingerprint
+            for cell in course.template
+            for passage in _all_passages(cell)
+            for fingerprint in passage.prints
+        }
+
+    def submission(
+        self, work: Work, written: Mapping[str, str | None], outputs: Mapping[str, int]
+    ) -> Reading:
+        """Only answers, and the code that they use. `outputs` tells apart the wrong ones."""
+        shown = list(parts(work, self._handed_out))
+        found = [
+            Found(question, part, passage)
+            for question, part, definition in self._answers(shown, work)
+            for passage in definition.passages
+        ]
+        for question, text in written.items():
+            if text := (text or "")[:MOST_PROSE]:
+                prose = _CODE_IN_PROSE.sub(lambda code: " " * len(code[0]), text)
+                found += (Found(question, len(shown), each) for each in prose_passages(prose))
+                shown.append(Part(f"answer to {question}", False, text, False))
+        return Reading(shown, self._own([*found, *_wrong_outputs(outputs)]))
+
+    def whole(self, work: Work, outputs: Mapping[str, int]) -> Reading:
+        """Work from elsewhere may have the answers under any name."""
+        shown = list(parts(work, self._handed_out))
+        found = [
+            Found("", position, passage)
+            for position, part in _readable(shown)
+            if not part.provided
+            for passage in _all_passages(Cell("code" if part.code else "markdown", part.source))
+            if passage.kind is not Kind.PROSE or not part.code
+        ]
+        return Reading(shown, self._own([*found, *_wrong_outputs(outputs)]))
+
+    def _own(self, found: Iterable[Found]) -> list[Found]:
+        return [each for each in found if self._given.isdisjoint(each.passage.prints)]
+
+    def _answers(self, shown: list[Part], work: Work) -> Iterator[tuple[str, int, Definition]]:
+        """A helper goes with the first question that uses it."""
+        definitions = [
+            (position, definition)
+            for position, part in _readable(shown)
+            if part.code
+            for definition in definitions_in(part.source)
+        ]
+        binding: dict[str, list[int]] = {}
+        for index, (_, definition) in enumerate(definitions):
+            for name in definition.binds:
+                binding.setdefault(name, []).append(index)
+        by_hand = self.course.marked_by_hand(work)
+        owners = {n: by_hand[part] for n, (part, _) in enumerate(definitions) if part in by_hand}
+        for question, names in self.course.names.items():
+            for name in sorted(names):
+                for index in binding.pop(name, ()):
+                    owners.setdefault(index, question)
+        for question in self.course.names:
+            pending = [index for index, owner in owners.items() if owner == question]
+            while pending:
+                for name in definitions[pending.pop()][1].uses:
+                    helpers = [index for index in binding.pop(name, ()) if index not in owners]
+                    owners |= dict.fromkeys(helpers, question)
+                    pending += helpers
+        for index in sorted(owners):
+            yield owners[index], *definitions[index]
+
+
+def _wrong_outputs(outputs: Mapping[str, int]) -> Iterator[Found]:
+    for question, which in outputs.items():
+        size, prints = _WRONG_OUTPUTS / len(outputs), (hash((question, which)),)
+        yield Found(question, -1, Passage(Kind.WRONG_OUTPUT, 0, 0, size, prints))
+
+
+def _readable(shown: list[Part]) -> Iterator[tuple[int, Part]]:
+    """A huge cell is passed over, so that it cannot hide the others."""
+    room = MOST_CODE
+    for position, part in enumerate(shown):
+        size = len(part.source) if part.code else min(len(part.source), MOST_PROSE)
+        if size <= room:
+            room -= size
+            yield position, part
+
+
+def _all_passages(cell: Cell) -> Iterator[Passage]:
+    """Also the words of code, since a comment can be copied into an answer as a prompt can."""
+    yield from prose_passages(cell.source[:MOST_PROSE])
+    if cell.kind == "code":
+        for definition in definitions_in(cell.source):
+            yield from definition.passages

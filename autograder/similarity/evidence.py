@@ -1,0 +1,189 @@
+"""What two pieces of work share, laid out for someone to judge."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+from msgspec import Struct
+
+from ..reports.notebook_view import Part
+from .answers import Found, Reading
+from .passages import Kind, words_of
+from .scoring import FLAGGED, Index, Match, Profile, unit_of
+
+RARE, COMMON = "rare", "common"
+_RARE_FROM = 0.3  # of `Index.rarity`
+_NAMED = 4  # names that a reason quotes
+_ALSO_SHOWN = 0.5  # the least weight, and share, of an answer that is set side by side
+
+Spans = dict[tuple[int, int], str]  # RARE or COMMON, by a passage's first and last
+
+
+class Marked(Struct):
+    label: str
+    code: bool
+    provided: bool
+    runs: list[tuple[str, str]]  # of lines or of text, each with its mark or ""
+
+
+class Section(Struct):
+    question: str
+    reasons: list[str]
+    sides: list[list[Marked]]
+
+
+class Evidence(Struct):
+    """Its sides are those of `Match.source` and `Match.other`."""
+
+    reason: str
+    sections: list[Section]  # the weightiest first
+    notebooks: list[list[Marked]]
+
+
+class Weigher:
+    def __init__(self, index: Index, match: Match, own: Reading, other: Reading) -> None:
+        self._index, self._match, self._own, self._other = index, match, own, other
+        self._theirs = {each for found in other.found for each in found.passage.prints}
+        profile = Profile.of(own)
+        weights = profile.sizes * index.rarities(profile.prints)
+        is_shared = np.isin(profile.prints, list(self._theirs))
+        self._rarity = dict(
+            zip(
+                profile.prints[is_shared].tolist(),
+                index.rarities(profile.prints[is_shared]).tolist(),
+                strict=True,
+            )
+        )
+        units = list(dict.fromkeys(map(unit_of, own.found)))
+        shared = np.bincount(profile.units, weights * is_shared, len(units))
+        whole = np.bincount(profile.units, weights * ~profile.is_extra, len(units))
+        beyond = index.beyond_coincidence(shared, whole)
+        self._totals: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
+        for (question, _), *figures in zip(units, shared, whole, beyond, strict=True):
+            self._totals[question] += figures
+
+    @property
+    def questions(self) -> list[str]:
+        """Those with something to read, the weightiest first."""
+        found = [
+            (beyond, shared, question)
+            for question, (shared, whole, beyond) in self._totals.items()
+            if beyond or shared >= _ALSO_SHOWN * max(whole, 1)
+        ]
+        return [question for *_, question in sorted(found, reverse=True)]
+
+    @property
+    def reason(self) -> str:
+        match, questions = self._match, self.questions
+        if match.as_a_whole >= min(FLAGGED, match.by_functions):
+            shared, whole, _ = sum(self._totals.values(), np.zeros(3))
+            return (
+                f"{min(shared / max(whole, shared), 1):.0%} of what is unusual in one of them "
+                "is also in the other."
+            )
+        named = [f"`{question}`" for question in questions if self._totals[question][2]]
+        return f"Much of what is unusual in {', '.join(named)} is the same in both."
+
+    def evidence(self) -> Evidence:
+        sections = [self._section(question) for question in self.questions]
+        notebooks = [self._whole(reading) for reading in (self._own, self._other)]
+        return Evidence(self.reason, sections, notebooks)
+
+    def _mark(self, found: Found) -> str:
+        rarities = [self._rarity[each] for each in found.passage.prints if each in self._rarity]
+        if not rarities:
+            return ""
+        return RARE if max(rarities) >= _RARE_FROM else COMMON
+
+    def _spans(self, reading: Reading) -> dict[int, Spans]:
+        spans: defaultdict[int, Spans] = defaultdict(dict)
+        for found in reading.found:
+            if found.passage.kind is not Kind.NAME and (mark := self._mark(found)):
+                place = found.passage.first, found.passage.last
+                if spans[found.part].get(place) != RARE:
+                    spans[found.part][place] = mark
+        return spans
+
+    def _whole(self, reading: Reading) -> list[Marked]:
+        spans = self._spans(reading)
+        return [_marked(part, spans.get(n, {})) for n, part in enumerate(reading.parts)]
+
+    def _section(self, question: str) -> Section:
+        own = [found for found in self._own.found if found.question == question]
+        rare = [found for found in own if self._mark(found) == RARE]
+        prints = {each for found in rare for each in found.passage.prints if each in self._rarity}
+        theirs = [
+            found for found in self._other.found if not prints.isdisjoint(found.passage.prints)
+        ]
+        # A line that both have may also stand in their other answers.
+        theirs = [f for f in theirs if f.question == question] or _in_the_main_part(theirs)
+        sides = []
+        for reading, some in ((self._own, rare), (self._other, theirs)):
+            spans = self._spans(reading)
+            positions = sorted({found.part for found in some} - {-1})
+            sides.append([_marked(reading.parts[n], spans.get(n, {})) for n in positions])
+        return Section(question, list(self._reasons(own, rare)), sides)
+
+    def _reasons(self, own: list[Found], rare: list[Found]) -> Iterator[str]:
+        def of(kind: Kind, some: list[Found]) -> list[Found]:
+            return [found for found in some if found.passage.kind is kind]
+
+        if lines := of(Kind.CODE, rare):
+            code = of(Kind.CODE, own)
+            alike = sum(bool(self._mark(found)) for found in code)
+            yield (
+                f"{alike} of {len(code)} lines are the same but for names and layout. "
+                f"{self._who_else(lines)}"
+            )
+        if phrases := of(Kind.PROSE, rare):
+            text = self._own.parts[phrases[0].part]
+            spans = dict.fromkeys(((f.passage.first, f.passage.last) for f in phrases), RARE)
+            words = sum(len(words_of(run)) for run, mark in _marked(text, spans).runs if mark)
+            yield f"{words} of {len(words_of(text.source))} words are in the same rare phrases."
+        if comments := of(Kind.COMMENT, rare):
+            yield f"They have the same wording in {_counted(len(comments), 'comment')}."
+        if names := list(dict.fromkeys(found.passage.name for found in of(Kind.NAME, rare))):
+            longest = sorted(names, key=len, reverse=True)[:_NAMED]
+            yield f"Both chose rare names: {', '.join(f'`{name}`' for name in longest)}."
+        for found in of(Kind.WRONG_OUTPUT, rare):
+            others = self._others(found)
+            yield (
+                "Both give the same wrong outputs, which no known mistake explains. "
+                + (f"So do {_counted(others, 'other')}." if others else "Nobody else does.")
+            )
+
+    def _others(self, found: Found) -> int:
+        shared = [each for each in found.passage.prints if each in self._rarity]
+        return int(self._index.holders(np.array(shared)).min()) - 2
+
+    def _who_else(self, rare: list[Found]) -> str:
+        unique = sum(self._others(found) <= 0 for found in rare)
+        if unique == len(rare):
+            return f"Nobody else has {unique} of them."
+        said = f"{len(rare)} of them {'are' if len(rare) > 1 else 'is'} rare"
+        return f"{said}, and nobody else has {unique}." if unique else f"{said}."
+
+
+def _in_the_main_part(found: list[Found]) -> list[Found]:
+    sizes: defaultdict[int, float] = defaultdict(float)
+    for each in found:
+        sizes[each.part] += each.passage.size
+    return [each for each in found if sizes[each.part] >= max(sizes.values()) / 2]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _marked(part: Part, spans: Spans) -> Marked:
+    """Code is marked by line, and prose by character."""
+    pieces = part.source.split("\n") if part.code else list(part.source)
+    marks = [""] * len(pieces)
+    for (first, last), mark in sorted(spans.items(), key=lambda span: span[1] == RARE):
+        for position in range(first - 1 if part.code else first, min(last, len(marks))):
+            marks[position] = mark
+    runs = list(zip(pieces, marks, strict=True))
+    if not part.code:
+        runs = [("".join(c for c, _ in run), mark) for mark, run in groupby(runs, lambda x: x[1])]
+    return Marked(part.label, part.code, part.provided, runs)
