@@ -1,4 +1,4 @@
-"""Distinct synthetic notebooks to time graders on: varied styles, and mistakes in two of five."""
+"""A tidy synthetic class: the reference in varied styles, with known mistakes in two of five."""
 
 import random
 from pathlib import Path
@@ -7,18 +7,15 @@ from autograder.course.assignment import Assignment
 from autograder.course.ipynb import notebook_bytes
 from autograder.course.mistakes import read_styles
 from autograder.work import Cell
-from examples.synthetic import bare, filled, mistakes, style
+from examples.synthetic import bare, filled, mistakes
 
 WITH_MISTAKES = 0.4
 BARE = 0.3
 
 
-def write_cohort(
-    assignment: Assignment, folder: Path, count: int, seed: int, only: str | None = None
-) -> list[Path]:
-    """`only` names one right style for the whole class."""
+def write_cohort(assignment: Assignment, folder: Path, count: int, seed: int) -> list[Path]:
     rng = random.Random(seed)
-    styles = [style(assignment, only)] if only else [s.source for s in read_styles(assignment)]
+    styles = [style.source for style in read_styles(assignment)]
     wrong = list(mistakes(assignment).values())
     folder.mkdir(parents=True)
     paths = [folder / f"s{number:05}.ipynb" for number in range(count)]

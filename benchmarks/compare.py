@@ -1,102 +1,123 @@
-"""Time us, stock Otter, nbgrader and the floor, side by side on the same notebooks."""
+"""Time us and stock Otter side by side, on the same synthetic classes."""
 
 import argparse
-import contextlib
-import io
-import math
+import shutil
 import tempfile
-import warnings
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-from autograder.checks.attempt import Attempt
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.ipynb import notebook_bytes
-from autograder.course.submitted import read_one
-from autograder.grading.reference import Reference
-from autograder.sandbox.inside.host import Host
-from autograder.sandbox.link import LocalLink
-from autograder.source.statement import statements_of
 from examples.synthetic import filled
 
 from .cohort import write_cohort
-from .rivals import install_nbgrader, nbgrader_seconds, otter_seconds, stock_bundle
-from .timing import BIN, CORES, level_the_field, seconds_of, timed
+from .realistic_class import BLOCK, saved_outputs, write_class
+from .rivals import install_nbgrader, nbgrader_seconds, stock_bundle, warm_otter
+from .timing import BIN, CORES, level_the_field, timed
 
-ROUNDS = 5  # the machine is noisy, so rivals take turns and the median counts
+# How many notebooks a rival grades, from the start of each class. All would take it ten minutes.
+SAMPLES = {"realistic": 2 * BLOCK, "tidy": 12}
+ROWS = ("realistic", "tidy", "hanging", "nbgrader", "cold")
+OURS, OTTER, NBGRADER = "autograder grade", "stock Otter", "nbgrader"
+_COLD_ROUNDS = 10
 
 
-def floor_seconds(assignment: Assignment, notebooks: Sequence[Path]) -> float:
-    """Our checks on the same answers in this one process: no sandbox, retries or reports."""
-    exercises = Reference(assignment).prepare()
-    links = []
-    for path in notebooks:
-        namespace: dict[str, Any] = {"__name__": "__main__", "print": lambda *args, **kwargs: None}
-        for cell in read_one(path, assignment).cells:
-            if cell.kind == "code" and "Grader()" not in cell.source:
-                for statement in statements_of(cell.source):
-                    with contextlib.suppress(Exception):
-                        exec("\n".join(cell.source.split("\n")[statement.lines]), namespace)
-        links.append(LocalLink(Host(namespace, assignment.names, math.inf)))
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        return seconds_of(lambda: [Attempt(e).run(x, e.cases) for x in links for e in exercises])
+def write_classes(
+    assignment: Assignment, folder: Path, rows: Sequence[str], size: int, seed: int
+) -> dict[str, list[Path]]:
+    classes = {}
+    if "realistic" in rows or "hanging" in rows:
+        outputs = saved_outputs(assignment)
+        classes["realistic"] = write_class(assignment, folder / "realistic", size, seed, outputs)
+    if "hanging" in rows:
+        hanging = folder / "hanging"
+        classes["hanging"] = write_class(assignment, hanging, size, seed, outputs, hanging=True)
+    if "tidy" in rows or "nbgrader" in rows:
+        classes["tidy"] = write_cohort(assignment, folder / "tidy", size, seed)
+    return classes
+
+
+def our_seconds(notebooks: Sequence[Path]) -> float:
+    """From a cold start to the last page, hints included."""
+    out = notebooks[0].parent.with_suffix(".out")
+    shutil.rmtree(out, ignore_errors=True)
+    return timed(BIN / "autograder", "grade", notebooks[0].parent, "-o", out, "--jobs", str(CORES))
+
+
+def compare_batches(
+    classes: dict[str, list[Path]], rows: Sequence[str], rounds: int, folder: Path, bundle: Path
+) -> None:
+    """The graders take turns, since a machine's speed drifts."""
+    rates: dict[tuple[str, str], list[float]] = defaultdict(list)
+
+    def measure(
+        name: str, grader: str, seconds: Callable[[Sequence[Path]], float], size: int | None = None
+    ) -> None:
+        notebooks = classes[name][:size]
+        taken = seconds(notebooks)
+        rates[name, grader].append(len(notebooks) / taken)
+        print(f"  {name:10} {grader:17} {len(notebooks):5} notebooks {taken:6.1f} s", flush=True)
+
+    nbgrader = install_nbgrader(folder / "nbgrader") if "nbgrader" in rows else Path()
+    with warm_otter(folder, bundle) as otter_seconds:
+        for turn in range(1, rounds + 1):
+            print(f"\nRound {turn}")
+            for name in classes:
+                measure(name, OURS, our_seconds)
+                if name in SAMPLES and name in rows:
+                    measure(name, OTTER, otter_seconds, SAMPLES[name])
+            if "nbgrader" in rows:
+                measure("tidy", NBGRADER, partial(nbgrader_seconds, nbgrader), SAMPLES["tidy"])
+    print("\nNotebooks a second: our median round, and a rival's best")
+    for (name, grader), each in rates.items():
+        ours = median(rates[name, OURS])
+        if grader != OURS:
+            best = max(each)
+            print(f"  {name:10} {ours:5.1f} against {best:.2f}: {ours / best:.1f} times {grader}")
+        elif name == "hanging":
+            ratio = median(rates["realistic", OURS]) / ours
+            print(f"  {name:10} {ours:5.1f}: {ratio:.2f} times as long as with no hang")
+
+
+def compare_cold_starts(assignment: Assignment, folder: Path, bundle: Path) -> None:
+    one = folder / "one.ipynb"
+    one.write_bytes(notebook_bytes(filled(assignment)))
+    commands: dict[str, tuple[str | Path, ...]] = {
+        "otter run": (BIN / "otter", "run", "-a", bundle, one, "-o", folder),
+        "autograder grade": (BIN / "autograder", "grade", one, "-o", "out"),
+        "autograder check": (BIN / "autograder", "check", one),
+    }
+    seconds = defaultdict(list)
+    for _ in range(_COLD_ROUNDS):
+        for label, command in commands.items():
+            seconds[label].append(timed(*command, cwd=Path(tempfile.mkdtemp(dir=folder))))
+    print("\nOne notebook, cold: median seconds, and times faster than otter run")
+    for label, each in seconds.items():
+        print(
+            f"  {label:17} {median(each):5.2f}  {median(seconds['otter run']) / median(each):.1f}"
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS[:3])
     parser.add_argument("--notebooks", type=int, default=200)
-    parser.add_argument("--sample", type=int, default=20, help="how many a rival grades each round")
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--style", help="one of tests/cnn/styles for everyone; default: a mix")
-    parser.add_argument("--rounds", type=int, default=ROUNDS)
     options = parser.parse_args()
     print(level_the_field())
     assignment = load_assignment(None, "cnn")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        notebooks = write_cohort(
-            assignment, folder / "class", options.notebooks, options.seed, options.style
-        )
-        one = folder / "one.ipynb"
-        one.write_bytes(notebook_bytes(filled(assignment)))
         bundle = stock_bundle(folder / "stock")
-        nbgrader = install_nbgrader(folder / "nbgrader")
-        ours = BIN / "autograder"
-        rates: dict[str, list[float]] = {}
-        colds: dict[str, list[float]] = {}
-        for turn in range(options.rounds):
-            sample = notebooks[turn * options.sample :][: options.sample] or notebooks
-            out = folder / f"round{turn}"
-            for label, count, seconds in [
-                ("stock Otter", len(sample), otter_seconds(sample, bundle)),
-                (
-                    "autograder grade",
-                    len(notebooks),
-                    timed(ours, "grade", folder / "class", "-o", out / "all", "--jobs", str(CORES)),
-                ),
-                ("nbgrader", len(sample), nbgrader_seconds(sample, nbgrader, out / "nbgrader")),
-                ("floor, one process", len(notebooks), floor_seconds(assignment, notebooks)),
-            ]:
-                rates.setdefault(label, []).append(count / seconds)
-            for label, command in 2 * [
-                ("otter run, stock", (BIN / "otter", "run", "-a", bundle, one, "-o", folder)),
-                ("autograder grade", (ours, "grade", one, "-o", "fresh")),
-                ("autograder check", (ours, "check", one)),
-            ]:
-                colds.setdefault(label, []).append(
-                    timed(*command, cwd=Path(tempfile.mkdtemp(dir=out)))
-                )
-    print(f"\nBatch of {len(notebooks)}: notebooks a second, and times Otter's (each round)")
-    for label, each in rates.items():
-        ratios = [rate / otter for rate, otter in zip(each, rates["stock Otter"], strict=True)]
-        rounds = " ".join(f"{ratio:.1f}" for ratio in ratios)
-        print(f"  {label:20} {median(each):6.2f}  {median(ratios):.1f}x  ({rounds})")
-    print("\nOne notebook, cold: seconds, and times faster than otter run")
-    for label, each in colds.items():
-        ratio = median(colds["otter run, stock"]) / median(each)
-        print(f"  {label:20} {median(each):6.2f}  {ratio:.1f}x")
+        classes = write_classes(assignment, folder, options.rows, options.notebooks, options.seed)
+        if classes:
+            compare_batches(classes, options.rows, options.rounds, folder, bundle)
+        if "cold" in options.rows:
+            compare_cold_starts(assignment, folder, bundle)
 
 
 if __name__ == "__main__":

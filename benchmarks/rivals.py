@@ -5,8 +5,12 @@ Each runs one trivial test, and the notebooks' figures and self-checks are made 
 
 import os
 import sys
-from collections.abc import Sequence
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from importlib import metadata
 from multiprocessing import get_context
 from pathlib import Path
@@ -14,6 +18,8 @@ from pathlib import Path
 import nbformat
 
 from autograder.course.assignment import write_files
+from autograder.course.ipynb import notebook_bytes
+from autograder.work import Cell
 
 from .timing import BIN, CORES, seconds_of, timed
 
@@ -39,27 +45,30 @@ def stock_bundle(folder: Path) -> Path:
     return folder / "autograder.zip"
 
 
-def _otter_total(notebook: Path, bundle: Path) -> float:
+def _seconds_in_otter(notebook: Path, bundle: Path) -> float:
     from otter.api import grade_submission
 
-    return float(grade_submission(str(notebook), str(bundle), quiet=True).total)
+    start = time.perf_counter()
+    if grade_submission(str(notebook), str(bundle), quiet=True).total != 1:
+        raise RuntimeError(f"Otter did not grade {notebook}")
+    return time.perf_counter() - start
 
 
 def _quiet() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
-def otter_seconds(notebooks: Sequence[Path], bundle: Path) -> float:
-    """Otter's Python API in a pool, which has graded once already: its start-up is not counted."""
+@contextmanager
+def warm_otter(folder: Path, bundle: Path) -> Iterator[Callable[[Sequence[Path]], float]]:
+    """Gives the seconds that Otter's Python API takes, in processes that have graded before.
+
+    Neither its start-up counts, nor the time that a core idles while the last notebook runs.
+    """
+    grade = partial(_seconds_in_otter, bundle=bundle)
+    write_files(folder, {"small.ipynb": notebook_bytes([Cell("code", "conv_output_size = len")])})
     with ProcessPoolExecutor(CORES, get_context("spawn"), _quiet) as pool:
-
-        def grade(some: Sequence[Path]) -> None:
-            totals = list(pool.map(_otter_total, some, [bundle] * len(some)))
-            if set(totals) != {1}:
-                raise RuntimeError(f"Otter did not grade every notebook: {totals}")
-
-        grade(notebooks[:CORES])
-        return seconds_of(lambda: grade(notebooks))
+        list(pool.map(grade, [folder / "small.ipynb"] * CORES))
+        yield lambda notebooks: sum(pool.map(grade, notebooks)) / CORES
 
 
 def install_nbgrader(folder: Path) -> Path:
@@ -72,14 +81,14 @@ def install_nbgrader(folder: Path) -> Path:
     return folder / "bin" / "nbgrader"
 
 
-def nbgrader_seconds(notebooks: Sequence[Path], nbgrader: Path, folder: Path) -> float:
+def nbgrader_seconds(nbgrader: Path, notebooks: Sequence[Path]) -> float:
     """`nbgrader autograde`, as one process for each core, each with a course of its own."""
     tags = {"grade": True, "grade_id": "q", "points": 1, "schema_version": 3}
     tags |= {"locked": True, "solution": False, "task": False}
     test = nbformat.v4.new_code_cell(_TRIVIAL, metadata={"nbgrader": tags})
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     command = "env", f"PATH={nbgrader.parent}{os.pathsep}{os.environ['PATH']}", str(nbgrader)
-    courses = [folder / str(core) for core in range(CORES)]
+    courses = [Path(tempfile.mkdtemp(dir=nbgrader.parents[1])) for _ in range(CORES)]
     for core, course in enumerate(courses):
         source = nbformat.writes(nbformat.v4.new_notebook(cells=[test], metadata=kernel))
         write_files(course / "source/a", {"a.ipynb": source.encode(), **_STUBS})
