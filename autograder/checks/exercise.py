@@ -13,6 +13,7 @@ from ..course.model import Question
 from ..results import Outcome, Place
 from ..sandbox.link import Link, Stopped
 from .case import PASSED, Case, Check, Verdict
+from .comparisons import all_hold
 from .diagnosis import KnownMistake
 from .recording import Recording, Replay, Transcript
 
@@ -99,8 +100,12 @@ def _judge(case: Case, recording: Recording, replies: list[bytes], link: Link) -
     """None if the case asks for something else of this student."""
     script = recording.student
     assert script
-    if replies == script.replies and link.callables >= script.callables:
-        return PASSED  # a check sees nothing but replies, and it has passed these very bytes
+    if link.callables >= script.callables:
+        if replies == script.replies:
+            return PASSED  # a check sees nothing but replies, and it has passed these very bytes
+        comparisons = recording.comparisons
+        if comparisons is not None and all_hold(case, comparisons, replies, script.replies):
+            return PASSED
     return judge_replies(case, recording, script.requests, replies, link)
 
 

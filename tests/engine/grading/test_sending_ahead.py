@@ -147,3 +147,34 @@ def test_a_reply_fetched_ahead_is_held_to_the_checks_tolerance(course, result, p
     assert exercise.recording(case).student
     source = f"def moving_average(r, w, f=moving_average):\n right = f(r, w)\n return {result}"
     assert Attempt(exercise).run(reference.link(Variant("", source)), [case]).passed is passes
+
+
+NEARLY = "def moving_average(r, w=3, f=moving_average):\n return f(r, w) + 1e-7"
+SAME = "np.array_equal(got, expected)"
+
+
+@pytest.mark.parametrize(
+    ("then", "only_compares", "passes"),
+    [
+        ("student.moving_average(x * 2)", True, True),
+        ("expect_close(got, expected, tolerance=1e-12)", True, False),
+        ("expect_close(got, expected, tolerance=0, within=1e-6)", True, True),
+        ("expect_close(got, np.convolve(x, np.ones(3) / 3, 'valid'), '', 1e-12)", True, False),
+        ("expect_close(expected, got, tolerance=1e-12)", False, False),
+        ("expect_close(got, student.moving_average(x), tolerance=0)", False, True),
+        ("from autograder.checks import expect_equal; expect_equal(got, expected)", False, False),
+        (f"assert {SAME}", False, False),
+        (f"assert type(got) is not np.ndarray or {SAME}", False, False),
+        (f"try: len(got)\n    except TypeError: return\n    assert {SAME}", False, False),
+        (f"try: got.size\n    except BaseException: return\n    assert {SAME}", False, False),
+    ],
+)
+def test_comparisons_alone_are_made_only_for_a_case_that_does_no_more(
+    course, then, only_compares, passes
+):
+    add_check(course, then)
+    reference = Reference(course.load())
+    exercise = reference.prepare()[0]
+    case = exercise.cases[-1]
+    assert (exercise.recording(case).comparisons is not None) is only_compares
+    assert Attempt(exercise).run(reference.link(Variant("", NEARLY)), [case]).passed is passes
