@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..course.any_assignment import AnyAssignment
 from ..intake.submission import Submission
-from ..results import Result
-from ..work import Work
-
-if TYPE_CHECKING:
-    from .pool import GradeAll, Graded
+from .job import Job, search_after
+from .pool import GradeAll, Graded, local_pool
 
 
 def grade_batch(
@@ -22,11 +18,12 @@ def grade_batch(
     secrets: Sequence[Path],
     scheduler: str | None = None,
     before_hints: Callable[[int], None] | None = None,
-) -> Generator[tuple[Submission, Work | None, Result]]:
+) -> Generator[Graded]:
     """Yield each submission once, as it finishes. `secrets` must be out of a sandbox's reach.
 
     With `before_hints`, no grade waits for the search for hints. It is called once all are graded,
-    with the number that need that search, and each of those is then yielded a second time.
+    with the number that need that search, and each of those is then yielded a second time, with
+    at least the questions that were searched.
 
     Workers are forked on the first `next()`, so the caller must have no other thread then.
     """
@@ -35,28 +32,27 @@ def grade_batch(
 
         opening = cluster_pool(assignment, scheduler, trust)
     else:
-        from .pool import local_pool
-
         opening = local_pool(assignment, min(jobs, len(submissions)), trust, secrets)
     with opening as grade_all:
         unexplained = []
         for submission, work, result in _graded(grade_all, submissions, before_hints is None):
             if result.unexplained:
-                unexplained.append(submission)
+                unexplained.append((submission, search_after(result)))
             yield submission, work, result
         if before_hints and unexplained:
             before_hints(len(unexplained))
-            yield from grade_all(unexplained, True)
+            yield from grade_all(unexplained)
 
 
 def _graded(
-    grade_all: "GradeAll", submissions: Sequence[Submission], search: bool
-) -> Iterator["Graded"]:
+    grade_all: GradeAll, submissions: Sequence[Submission], search: bool
+) -> Iterator[Graded]:
+    job = Job(search)
     unfinished = []
-    for submission, work, result in grade_all(submissions, search):
+    for submission, work, result in grade_all([(submission, job) for submission in submissions]):
         if any(question.earned is None for question in result.questions):
             unfinished.append(submission)
         else:
             yield submission, work, result
     for submission in unfinished:  # alone, in case the others' load was the cause
-        yield from grade_all([submission], search)
+        yield from grade_all([(submission, job)])

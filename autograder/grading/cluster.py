@@ -18,7 +18,8 @@ from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result, Status
 from ..work import Work
-from .pool import GradeAll, Graded
+from .job import Job
+from .pool import GradeAll, Graded, Task
 from .session import AnyGrader, open_grader
 
 try:
@@ -73,10 +74,9 @@ class Course(distributed.WorkerPlugin):
             return self._grader
 
 
-def _grade(course: str, work: Work, search: bool) -> Result:
+def _grade(course: str, work: Work, job: Job) -> Result:
     plugin: Any = distributed.get_worker().plugins[course]
-    grader: AnyGrader = plugin.grader()
-    return grader.grade(work, search)
+    return job.run(plugin.grader(), work)
 
 
 def _await_result(client: Any, finishing: Any) -> None:
@@ -101,7 +101,7 @@ def cluster_pool(assignment: AnyAssignment, address: str, trust: bool) -> Iterat
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
 
-    def grade_all(submissions: Sequence[Submission], search: bool) -> Iterator[Graded]:
+    def grade_all(tasks: Sequence[Task]) -> Iterator[Graded]:
         finishing = dask.as_completed(loop=client.loop)
         running: dict[Any, tuple[Submission, Work]] = {}
 
@@ -117,14 +117,14 @@ def cluster_pool(assignment: AnyAssignment, address: str, trust: bool) -> Iterat
             return *running.pop(future), result
 
         room = AHEAD
-        for number, submission in enumerate(submissions):
+        for number, (submission, job) in enumerate(tasks):
             work = read(submission, assignment)
             if isinstance(work, Result):
                 yield submission, None, work
                 continue
             if number % room == 0:  # the cluster may have grown
                 room = AHEAD * max(1, sum(client.nthreads().values()))
-            future = client.submit(_grade, course.name, work, search, pure=False)
+            future = client.submit(_grade, course.name, work, job, pure=False)
             running[future] = submission, work
             finishing.add(future)
             while len(running) >= room:

@@ -17,22 +17,25 @@ from ..errors import UserError
 from ..intake.submission import Submission
 from ..results import Result
 from ..work import Work
+from .job import Job
 from .session import AnyGrader, open_grader
 
 Graded = tuple[Submission, Work | None, Result]
-GradeAll = Callable[[Sequence[Submission], bool], Iterator[Graded]]  # see `WorkGrader.grade`
-GradeOne = Callable[[Submission], Graded]
+Task = tuple[Submission, Job]
+GradeAll = Callable[[Sequence[Task]], Iterator[Graded]]
+GradeOne = Callable[[Task], Graded]
 _KILLED = (
     "A grading process was killed, perhaps for lack of memory. What was graded is kept: run the "
     "same command again, with fewer --jobs if it recurs."
 )
 
 
-def _grade(grader: AnyGrader, search: bool, submission: Submission) -> Graded:
+def _grade(grader: AnyGrader, task: Task) -> Graded:
+    submission, job = task
     work = read(submission, grader.assignment)
     if isinstance(work, Result):
         return submission, None, work
-    return submission, work, grader.grade(work, search)
+    return submission, work, job.run(grader, work)
 
 
 @contextmanager
@@ -41,22 +44,22 @@ def local_pool(
 ) -> Iterator[GradeAll]:
     with open_grader(assignment, trust=trust, secrets=secrets, jobs=jobs) as grader:
 
-        def grade_all(submissions: Sequence[Submission], search: bool) -> Iterator[Graded]:
-            grade = partial(_grade, grader, search)
-            if min(jobs, len(submissions)) <= 1:
-                return map(grade, submissions)
+        def grade_all(tasks: Sequence[Task]) -> Iterator[Graded]:
+            grade = partial(_grade, grader)
+            if min(jobs, len(tasks)) <= 1:
+                return map(grade, tasks)
             # On trust there may be no `fork`, and starting each interpreter is most of the work.
             in_parallel = _in_threads if trust else _in_forks
-            return in_parallel(submissions, grade, jobs)
+            return in_parallel(tasks, grade, jobs)
 
         yield grade_all
 
 
-def _in_threads(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> Iterator[Graded]:
+def _in_threads(tasks: Sequence[Task], grade: GradeOne, jobs: int) -> Iterator[Graded]:
     executor = futures.ThreadPoolExecutor(jobs)
     try:
         # Nothing else holds the futures, so each result is freed once it has been taken.
-        for done in futures.as_completed(executor.submit(grade, s) for s in submissions):
+        for done in futures.as_completed(executor.submit(grade, task) for task in tasks):
             yield done.result()
     except RuntimeError as error:
         raise UserError(f"This machine is short of memory or threads: {error}.") from error
@@ -64,7 +67,7 @@ def _in_threads(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -
         executor.shutdown(wait=False, cancel_futures=True)  # they end when their sandboxes do
 
 
-def _in_forks(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> Iterator[Graded]:
+def _in_forks(tasks: Sequence[Task], grade: GradeOne, jobs: int) -> Iterator[Graded]:
     """Without a thread, since a pool whose own thread cannot start waits for ever."""
     gc.freeze()  # so that no worker scans, and so copies, what it inherits
     context = multiprocessing.get_context("fork")
@@ -74,7 +77,7 @@ def _in_forks(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> 
         for _ in range(jobs):
             results, sending = context.Pipe(duplex=False)
             with sending:
-                worker = context.Process(target=_work, args=(submissions, grade, taken, sending))
+                worker = context.Process(target=_work, args=(tasks, grade, taken, sending))
                 worker.start()
             workers[results] = worker
         while workers:
@@ -93,7 +96,7 @@ def _in_forks(submissions: Sequence[Submission], grade: GradeOne, jobs: int) -> 
             worker.join()
 
 
-def _work(submissions: Sequence[Submission], grade: GradeOne, taken: Any, results: Any) -> None:
+def _work(tasks: Sequence[Task], grade: GradeOne, taken: Any, results: Any) -> None:
     from ..sandbox.inside.syscalls import die_with_parent
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds things up
@@ -105,6 +108,6 @@ def _work(submissions: Sequence[Submission], grade: GradeOne, taken: Any, result
         with taken.get_lock():
             position = taken.value
             taken.value += 1
-        if position >= len(submissions):
+        if position >= len(tasks):
             return
-        results.send(grade(submissions[position]))
+        results.send(grade(tasks[position]))
