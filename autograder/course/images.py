@@ -60,7 +60,7 @@ def images_in(
     cells: Sequence[Cell], data: bytes, numbers: Mapping[str, Sequence[int]]
 ) -> dict[str, tuple[Image, ...]]:
     """By question, where the `numbers` of each one's cells are known."""
-    displays = Displays(data) if numbers else Displays()
+    displays = Displays(data)
 
     def found_in(number: int) -> Iterator[_Found]:
         if cells[number - 1].kind == "code":

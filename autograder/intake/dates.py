@@ -22,7 +22,7 @@ def read_date(text: str) -> datetime | None:
     hour = _read_hour(
         _WEEKDAY.sub("", found["day"]), int(found["hour"]), "".join(found["half"].split())
     )
-    return hour and hour.replace(minute=int(found["minute"]))
+    return hour.replace(minute=int(found["minute"])) if hour else None
 
 
 @lru_cache(maxsize=4096)  # the library is slow, and a class hands in within a few hundred hours

@@ -123,24 +123,37 @@ class _Finder:
         """A class, perhaps with downloads or a wrapper folder in it."""
         attempts, rest = downloads.recognise(listing, self.limits)
         units = self.units(rest)
-        fewest = 3 if len(units) == 1 and not attempts else None
-        folders = {file.name.split("/")[0] for file in rest if "/" in file.name}
-        nested = {
-            name: self.within(self.unzipped(unit) or unit * (name in folders), fewest)
-            for name, unit in units.items()
-            if len(units) <= FEW
-        }
-        if len(units) > FEW:  # among many students' work, only an LMS's download is a class
-            for name, unit in list(units.items()):
-                inside = self.flat(self.unzipped(unit))
-                if len({submission.student for submission in inside if submission.lms}) > 1:
-                    attempts += inside
-                    del units[name]
-        for name, inside in nested.items():
-            if all(nested.values()) or len({submission.student for submission in inside}) > 1:
-                attempts += inside
-                del units[name]
-        return attempts + [_submission(name, unit) for name, unit in units.items()]
+        if len(units) > FEW:
+            classes = self.downloads_among(units)
+        else:
+            is_alone = len(units) == 1 and not attempts
+            folders = {file.name.split("/")[0] for file in rest if "/" in file.name}
+            classes = self.classes_among(units, folders, 3 if is_alone else None)
+        attempts += [submission for inside in classes.values() for submission in inside]
+        return attempts + [_submission(name, units[name]) for name in units if name not in classes]
+
+    def downloads_among(self, units: Units) -> dict[str, list[Submission]]:
+        """Among many students' work, only an LMS's download is a class."""
+        found = {}
+        for name, unit in units.items():
+            inside = self.flat(self.unzipped(unit))
+            if len({submission.student for submission in inside if submission.lms}) > 1:
+                found[name] = inside
+        return found
+
+    def classes_among(
+        self, units: Units, folders: set[str], fewest: int | None
+    ) -> dict[str, list[Submission]]:
+        """Of a few zips and folders, those that hold several students, or all if each holds any."""
+        found = {}
+        for name, unit in units.items():
+            listing = self.unzipped(unit)
+            if not listing and name in folders:
+                listing = unit
+            found[name] = self.within(listing, fewest)
+        if all(found.values()):
+            return found
+        return {name: own for name, own in found.items() if len({s.student for s in own}) > 1}
 
     def flat(self, listing: list[File]) -> list[Submission]:
         attempts, rest = downloads.recognise(listing, self.limits)
@@ -149,8 +162,8 @@ class _Finder:
     def unzipped(self, unit: list[File]) -> list[File]:
         """What a lone zip holds; nothing for anything else."""
         if len(unit) == 1 and files.split_name(unit[0].name)[1] == "zip":
-            with suppress(Unreadable), files.opened(unit[0]) as stream:  # `load` gives the cause
-                return files.list_zip(stream, unit[0], files.MAX_DOWNLOAD_DIRECTORY_MB)
+            with suppress(Unreadable):  # `load` gives the cause
+                return files.list_download(unit[0])
         return []
 
     def within(self, unit: list[File], fewest: int | None) -> list[Submission]:
@@ -159,7 +172,8 @@ class _Finder:
             tops = {f.name.split("/")[0] + "/" for f in unit if not _STAFF_FILE.fullmatch(f.name)}
             wrapper = tops.pop() if len(tops) == 1 else "/"
             if wrapper in ("/", "../") or not any(f.name.startswith(wrapper) for f in unit):
-                return [] if fewest is None or self.is_one_students(unit, fewest) else inside
+                is_class = fewest is not None and not self.is_one_students(unit, fewest)
+                return inside if is_class else []
             unit = _under(wrapper, unit)
         return inside
 
@@ -175,16 +189,17 @@ class _Finder:
 
     def units(self, listing: list[File]) -> Units:
         """Files by student: a subfolder's name, or a loose file's stem."""
-        units: Units = defaultdict(list)
+        units: Units = {}
         owners = {}
         for file in listing:
             if file.name.startswith("../") or not _STAFF_FILE.fullmatch(file.name):
                 top, slash, rest = file.name.lstrip("/").partition("/")
                 owner = owners[file.name] = top if slash else files.split_name(top)[0] or top
-                if slash and not (rest or file.problem):
-                    units[owner] += []
-                else:
-                    units[owner].append(replace(file, name=rest or file.name) if slash else file)
+                own = units.setdefault(owner, [])  # an empty folder is a student's too
+                if not slash:
+                    own.append(file)
+                elif rest or file.problem:
+                    own.append(replace(file, name=rest or file.name))
         notebooks = [f for f in listing if files.split_name(f.name)[1] in ("notebook", "zip")]
         if len(notebooks) == 1 and notebooks[0].name in owners and "/" not in notebooks[0].name:
             # Among several notebooks, an import could as well be of a classmate's script.
@@ -226,7 +241,8 @@ def _beside(folder: Path, name: str) -> File | None:
 
 def _imported(main: File, find: Callable[[str], File | None], limits: Limits) -> list[File]:
     def read(name: str) -> bytes | None:
-        return files.read(file, limits) if name != main.name and (file := find(name)) else None
+        file = find(name)
+        return files.read(file, limits) if file and name != main.name else None
 
     if files.split_name(main.name)[1] not in ("notebook", "script"):
         return []

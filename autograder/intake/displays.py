@@ -1,20 +1,15 @@
-"""What a notebook's cells display besides text: pasted images and saved outputs.
+"""What a notebook's cells display besides text: pasted images and saved outputs."""
 
-The file is parsed only when a cell is asked for, and only that cell is decoded.
-"""
-
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
-from .notebook import decode
+from .notebook import json_cells
 from .raster import DAMAGED
 
 DATA_URI = re.compile(r"data:image/[\w.+-]{1,30}(?:;[\w=-]{1,30}){0,3},(?P<data>[\w+/=%]*+)")
@@ -38,7 +33,7 @@ _FORMS = {
     "text/html": "it is HTML",
 }
 
-_Bundle = dict[str, Raw]  # one thing in several forms, by media type
+_Bundle = dict[str, Any]  # one thing in several forms, by media type
 
 
 class Display(NamedTuple):
@@ -56,16 +51,12 @@ class _Cell(Struct):
     attachments: dict[str, _Bundle] | None = None
 
 
-class _Notebook(Struct):
-    cells: list[Raw] = []
-
-
 class Displays:
-    """Of a file that `read_cells` has accepted, and so bounded. A script has only `data:` URIs."""
+    """Of a file that `read_cells` has accepted. A script has only `data:` URIs."""
 
     def __init__(self, data: bytes = b"") -> None:
         self._data = data
-        self._decoded: dict[int, _Cell | None] = {}
+        self._checked: dict[int, _Cell | None] = {}
 
     def outputs(self, number: int) -> Iterator[Display]:
         cell = self._cell(number)
@@ -88,7 +79,7 @@ class Displays:
 
     def _attachment(self, number: int, reference: str) -> Display:
         cell = self._cell(number)
-        attachments = (cell and cell.attachments) or {}
+        attachments = cell.attachments if cell and cell.attachments else {}
         # The reference may run on into a title, or the rest of an HTML tag.
         for name in (reference.strip(), re.split(r"['\s]", reference)[0]):
             if bundle := attachments.get(name) or attachments.get(unquote(name)):
@@ -99,29 +90,16 @@ class Displays:
         """None if it is malformed, which must not cost the rest of the notebook its grade."""
         if not 1 <= number <= len(self._cells):
             return _Cell()
-        if number not in self._decoded:
+        if number not in self._checked:
             try:
-                self._decoded[number] = msgspec.json.decode(self._cells[number - 1], type=_Cell)
-            except (ValueError, RecursionError):
-                self._decoded[number] = None
-        return self._decoded[number]
+                self._checked[number] = msgspec.convert(self._cells[number - 1], _Cell)
+            except ValueError:
+                self._checked[number] = None
+        return self._checked[number]
 
     @cached_property
-    def _cells(self) -> list[Raw]:
-        for text in _ever_stricter(self._data):
-            with suppress(ValueError, RecursionError):
-                return msgspec.json.decode(text, type=_Notebook).cells
-        return []
-
-
-def _ever_stricter(data: bytes) -> Iterator[bytes]:
-    """The file as it is; then in UTF-8; then without what Jupyter writes and JSON forbids."""
-    yield data
-    text = decode(data)
-    yield text.encode(errors="replace")
-    with suppress(ValueError, RecursionError):
-        notebook = json.loads(text, strict=False, parse_constant=str, parse_float=str)
-        yield json.dumps(notebook, ensure_ascii=False).encode(errors="replace")
+    def _cells(self) -> list[Any]:
+        return json_cells(self._data)
 
 
 def _display(bundle: _Bundle) -> Display | None:
@@ -133,9 +111,9 @@ def _display(bundle: _Bundle) -> Display | None:
     return None
 
 
-def _encoded(value: Raw) -> Display:
+def _encoded(value: object) -> Display:
     try:
-        text = msgspec.json.decode(value, type=str | list[str])
+        text = msgspec.convert(value, str | list[str])
     except ValueError:
         return Display(refusal=DAMAGED)
     return Display(text if isinstance(text, str) else "".join(text))

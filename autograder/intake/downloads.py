@@ -27,11 +27,13 @@ Claim = tuple[File, Submission, File | None]  # a listed file, its attempt, the 
 def recognise(listing: Sequence[File], limits: Limits) -> tuple[list[Submission], list[File]]:
     """Every attempt in a download, and the files that belong to none."""
     for reader in _READERS:
-        attempts: dict[Submission, list[File]] = defaultdict(list)
+        attempts: dict[Submission, list[File]] = {}
         claimed = set()
         for listed, attempt, file in reader(listing, limits):
             claimed.add(listed.name)
-            attempts[attempt] += [file] if file and file.name else []
+            own = attempts.setdefault(attempt, [])
+            if file and file.name:
+                own.append(file)
         if attempts:
             claimed |= {"index.html", "submission_metadata.yml"}
             found = [replace(attempt, files=tuple(own)) for attempt, own in attempts.items()]

@@ -5,12 +5,12 @@ Imports `submission` and the shared types.
 
 import bz2
 import hashlib
-import io
+import math
 import os
 import re
 import stat
-import struct
 import time
+import weakref
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -46,7 +46,12 @@ _DRAFT_WORD = re.compile(
 _ESCAPE = re.compile(r"^/|^[A-Za-z]:/|(?:^|/)\.\.(?:/|$)")
 _ZIP_EPOCH = 1980  # the year that a zip gives to a file with no date
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip's entry
-_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2)
+_DAMAGE = (
+    *(OSError, EOFError, ValueError, IndexError, OverflowError, NotImplementedError),
+    *(zipfile.BadZipFile, zlib.error),
+)
+_OPEN_DOWNLOADS = 8  # zips that are kept open, so that each one's directory is read once
 
 
 @lru_cache(maxsize=2**14)
@@ -88,7 +93,10 @@ def printable(name: str) -> str:
 
 
 def size_limit(name: str, limits: Limits) -> int:
-    return int(limits.notebook_mb * MB * (EXPANSION if split_name(name)[1] == "zip" else 1))
+    limit = limits.notebook_mb * MB
+    if split_name(name)[1] == "zip":
+        limit *= EXPANSION
+    return int(limit)
 
 
 def excess(listing: Collection[File], limits: Limits) -> str:
@@ -123,7 +131,7 @@ def list_folder(folder: str, exclude: Collection[str], prefix: str = "") -> Iter
     if prefix:
         yield File(printable(prefix), "", 0)
     for entry in entries:
-        name = entry.name + "/" * entry.is_dir(follow_symlinks=False)
+        name = f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name
         if entry.path in exclude or _CLUTTER.search(name):
             continue
         if name.endswith("/"):
@@ -137,7 +145,7 @@ class _Capped:
 
     def __init__(self, stream: IO[bytes], megabytes: int) -> None:
         self.stream, self.megabytes = stream, megabytes
-        self.seek, self.tell = stream.seek, stream.tell
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
 
     def read(self, size: int = -1, /) -> bytes:
         if size > self.megabytes * MB:
@@ -145,15 +153,26 @@ class _Capped:
         return self.stream.read(size)
 
 
-def list_zip(stream: IO[bytes], archive: File, directory_mb: int) -> list[File]:
+def open_zip(stream: IO[bytes], name: str, directory_mb: int) -> zipfile.ZipFile:
     capped: Any = _Capped(stream, directory_mb)
     try:
-        entries = zipfile.ZipFile(capped).infolist()
+        archive = zipfile.ZipFile(capped)
     except (zipfile.BadZipFile, ValueError, OSError, OverflowError, NotImplementedError) as error:
         cause = "it is damaged or cut short" if isinstance(error, zipfile.BadZipFile) else error
-        raise Unreadable(f"{archive.name} cannot be opened as a zip: {cause}.") from None
+        raise Unreadable(f"{name} cannot be opened as a zip: {cause}.") from None
+    capped.megabytes = math.inf  # the files in it have limits of their own
+    return archive
+
+
+def list_download(file: File) -> list[File]:
+    """What a zip on disk holds, which may be a whole class's work."""
+    with _reading(file), _open(_path(file)) as stream:
+        return list_zip(open_zip(stream, file.name, MAX_DOWNLOAD_DIRECTORY_MB), file.source)
+
+
+def list_zip(archive: zipfile.ZipFile, source: str) -> list[File]:
     files = []
-    for entry in entries:
+    for position, entry in enumerate(archive.infolist()):
         name, problem = entry.filename, ""
         if not entry.flag_bits & _UTF8_NAME and not name.isascii():  # macOS omits the flag
             name = name.encode("cp437", "replace").decode(errors="replace")
@@ -170,74 +189,115 @@ def list_zip(stream: IO[bytes], archive: File, directory_mb: int) -> list[File]:
             problem = "is protected by a password"
         elif name.count("/") > MAX_FOLDER_DEPTH:
             name, problem = name[:200], f"is more than {MAX_FOLDER_DEPTH} folders deep"
-        packed = ZipEntry(entry.header_offset, entry.compress_size, entry.compress_type, entry.CRC)
+        packed = ZipEntry(position, entry.CRC)
         order = int.from_bytes([entry.date_time[0] - _ZIP_EPOCH, *entry.date_time[1:]])
         undated = entry.date_time[0] == _ZIP_EPOCH
         dated = 0 if undated else time.mktime((*entry.date_time, 0, 0, -1))
-        files.append(File(name, archive.source, entry.file_size, packed, order, problem, dated))
+        files.append(File(name, source, entry.file_size, packed, order, problem, dated))
     return files
 
 
-@contextmanager
-def opened(file: File, archive: bytes | None = None) -> Iterator[IO[bytes]]:
-    """The stream that holds `file`. `archive` is its zip, if that is in memory."""
-
-    def never_follow(path: str, flags: int) -> int:  # it may have changed since it was listed
-        return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
-
-    if file.problem:
-        raise Unreadable(f"{file.name} {file.problem}.")
-    try:
-        path = unquote(file.source, errors="surrogateescape")
-        with io.BytesIO(archive) if archive else open(path, "rb", opener=never_follow) as stream:
-            yield stream
-    except (OSError, ValueError, OverflowError, EOFError, struct.error, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged"
-        raise Unreadable(f"{file.name} cannot be read: {cause}.") from None
-
-
-def _stored(file: File, limits: Limits, archive: bytes | None = None) -> bytes:
-    """The file's bytes as they lie, compressed or not."""
-    limit = size_limit(file.name, limits)
-    if max(file.size, file.packed.size if file.packed else 0) > limit:
-        raise Unreadable(f"{file.name} is larger than the limit of {limit / MB:g} MB.")
-    with opened(file, archive) as stream:
-        if not file.packed:
-            return stream.read(file.size + 1) or b""
-        stream.seek(file.packed.offset)
-        stream.seek(sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size))), os.SEEK_CUR)
-        return stream.read(file.packed.size)
-
-
-def read(file: File, limits: Limits, archive: bytes | None = None) -> bytes:
-    """Unpacks no more than the declared size; `ZipFile.read` trusts bzip2 data to stop there."""
-    data, packed = _stored(file, limits, archive), file.packed
-    try:
-        if packed and packed.method == zipfile.ZIP_DEFLATED:
-            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, file.size + 1)
-        elif packed and packed.method == zipfile.ZIP_BZIP2:
-            data = bz2.BZ2Decompressor().decompress(data, file.size + 1)
-        elif packed and packed.method != zipfile.ZIP_STORED:
-            raise Unreadable(f"{file.name} is compressed in an unusual way; use a standard zip.")
-        intact = len(data) == file.size and (not packed or zlib.crc32(data) == packed.crc)
-    except (zlib.error, OSError):
-        intact = False
-    if not intact:
+def read(file: File, limits: Limits, archive: zipfile.ZipFile | None = None) -> bytes:
+    """No more is unpacked than the declared size. `archive` is its zip, if that is in memory."""
+    _refuse_if_over(file.size, file, limits)
+    with _reading(file), _unpacking(file, limits, archive) as stream:
+        data = stream.read(file.size + 1)
+    if len(data) != file.size:
         raise Unreadable(f"{file.name} is damaged, or changed while it was being read.")
     return data
 
 
+def _unpacking(file: File, limits: Limits, archive: zipfile.ZipFile | None) -> IO[bytes]:
+    if not file.packed:
+        return _open(_path(file))
+    archive, entry = _entry(file, file.packed, limits, archive)
+    if entry.compress_type not in _METHODS:
+        raise Unreadable(f"{file.name} is compressed in an unusual way; use a standard zip.")
+    if entry.compress_type == zipfile.ZIP_BZIP2:  # `zipfile` would unpack all of a bomb at once
+        return bz2.open(archive.open(_as_stored(entry)))
+    return archive.open(entry)
+
+
+def _read_stored(file: File, limits: Limits) -> bytes:
+    """The file's bytes as they lie, compressed or not."""
+    if not file.packed:
+        return read(file, limits)
+    _refuse_if_over(file.size, file, limits)
+    with _reading(file):
+        archive, entry = _entry(file, file.packed, limits, None)
+        return archive.read(_as_stored(entry))
+
+
+def _entry(
+    file: File, packed: ZipEntry, limits: Limits, archive: zipfile.ZipFile | None
+) -> tuple[zipfile.ZipFile, zipfile.ZipInfo]:
+    if archive is None:
+        status = os.stat(_path(file))
+        archive = _download(_path(file), status.st_size, status.st_mtime_ns, os.getpid())
+    entry = archive.infolist()[packed.position]
+    if packed.crc != entry.CRC:
+        raise Unreadable(f"{file.name} changed while it was being read.")
+    _refuse_if_over(entry.compress_size, file, limits)
+    return archive, entry
+
+
+@lru_cache(maxsize=_OPEN_DOWNLOADS)
+def _download(path: str, size: int, modified: int, process: int) -> zipfile.ZipFile:
+    """Opened anew if it changes, and by each worker, since forks would share one position."""
+    stream = _open(path)
+    archive = open_zip(stream, printable(os.path.basename(path)), MAX_DOWNLOAD_DIRECTORY_MB)
+    weakref.finalize(archive, stream.close)
+    return archive
+
+
+def _as_stored(entry: zipfile.ZipInfo) -> zipfile.ZipInfo:
+    """The same entry, for `zipfile` to hand over still compressed."""
+    stored = zipfile.ZipInfo(entry.orig_filename)
+    stored.header_offset = entry.header_offset
+    stored.file_size = stored.compress_size = entry.compress_size
+    return stored
+
+
+def _path(file: File) -> str:
+    return unquote(file.source, errors="surrogateescape")
+
+
+def _open(path: str) -> IO[bytes]:
+    def never_follow(path: str, flags: int) -> int:  # it may have changed since it was listed
+        return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
+
+    return open(path, "rb", opener=never_follow)
+
+
+@contextmanager
+def _reading(file: File) -> Iterator[None]:
+    """Whatever stops `file` from being read becomes a cause for its student."""
+    if file.problem:
+        raise Unreadable(f"{file.name} {file.problem}.")
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = getattr(error, "strerror", None) or "it is damaged"
+        raise Unreadable(f"{file.name} cannot be read: {cause}.") from None
+
+
+def _refuse_if_over(size: int, file: File, limits: Limits) -> None:
+    limit = size_limit(file.name, limits)
+    if size > limit:
+        raise Unreadable(f"{file.name} is larger than the limit of {limit / MB:g} MB.")
+
+
 def digests(files: Iterable[File], limits: Limits) -> tuple[str, str]:
-    """A submission's `digest`, and its `contents`, which needs no unpacking either."""
+    """A submission's `digest` and `contents`. Gradebooks hold both, so their form is fixed."""
     total, contents = hashlib.sha256(), hashlib.sha256()
     for file in files:
         content = b""
         try:
             if split_name(file.name)[1]:
-                content = _stored(file, limits)
+                content = _read_stored(file, limits)
         except Unreadable as error:
             content = str(error).encode()
-        crc = file.packed and file.packed.crc
+        crc = file.packed.crc if file.packed else None
         total.update(repr((file.name, file.order, file.problem, crc, len(content))).encode())
         total.update(content)
         if split_name(file.name)[1]:

@@ -55,9 +55,10 @@ def file_attempts(
 
 
 def is_same_attempt(one: Submission, other: Submission) -> bool:
-    same_files = one.digest == other.digest or (one.contents and one.contents == other.contents)
+    same_contents = bool(one.contents) and one.contents == other.contents
+    same_files = one.digest == other.digest or same_contents
     same_order = one.order == other.order or not (one.order and other.order)
-    return bool(same_files) and same_order and one.submitted_at == other.submitted_at
+    return same_files and same_order and one.submitted_at == other.submitted_at
 
 
 def _key(submission: Submission) -> Hashable:
@@ -76,7 +77,8 @@ class _Rules:
     def __init__(self, assignment: str, roster: Roster | None) -> None:
         self._generic = _NOBODYS | set(files.family(assignment).split())
         self._roster = roster
-        self._teams = {fold(person.group) for person in roster.people} - {""} if roster else set()
+        people = roster.people if roster else ()
+        self._teams = {fold(person.group) for person in people} - {""}
 
     def together(self, given: Sequence[Submission]) -> list[list[Submission]]:
         """The attempts of each student, among those of one command."""

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from msgspec.structs import replace
 
@@ -68,9 +69,8 @@ def load(
     scripts = [item for item in items if item.kind == "script"]
     blanks = dict(expected.answer_files)
     candidates = [i for i in items if _may_be_work(i, expected) and may_be_it(i.file.name)]
-    if not any(item.kind == "notebook" for item in candidates) and (
-        alone := _answer_files_alone(scripts, expected)
-    ):
+    has_notebook = any(item.kind == "notebook" for item in candidates)
+    if not has_notebook and (alone := _answer_files_alone(scripts, expected)):
         return alone
     if len(candidates) > MAX_CANDIDATES:
         candidates = [item for item in candidates if item.kind == "notebook"] or candidates
@@ -107,7 +107,9 @@ def load(
         for item in items
         if _DOCUMENT.search(name := item.file.name) and files.split_name(name)[0] not in exports
     ]
-    return replace(work, notes=(*work.notes, f"Not read: {_listed(unread)}.")) if unread else work
+    if unread:
+        return replace(work, notes=(*work.notes, f"Not read: {_listed(unread)}."))
+    return work
 
 
 def _answer_files_alone(scripts: Sequence[_Item], expected: Expected) -> Work | None:
@@ -128,7 +130,7 @@ class _Unpacker:
         self.seen: list[File] = []
 
     def unpack(
-        self, listing: Sequence[File], archive: bytes | None = None, order: tuple[int, ...] = ()
+        self, listing: Sequence[File], archive: ZipFile | None = None, order: tuple[int, ...] = ()
     ) -> Iterator[_Item]:
         self.seen += listing
         if cause := files.excess(self.seen, self.limits):
@@ -146,9 +148,10 @@ class _Unpacker:
     def _notebook_or_zip(self, item: _Item) -> Iterable[_Item]:
         """Told to hand in one, some students change the extension of the other."""
         try:
-            if not item.read().startswith(b"PK"):
+            data = item.read()
+            if not data.startswith(b"PK"):
                 return [item]
-            inside = files.list_zip(io.BytesIO(item.read()), item.file, files.MAX_DIRECTORY_MB)
+            archive = files.open_zip(io.BytesIO(data), item.file.name, files.MAX_DIRECTORY_MB)
         except Unreadable as error:
             return [item._replace(read=partial(_fail, error))]
         self.zips += 1
@@ -156,8 +159,9 @@ class _Unpacker:
             raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
         if self.zips > files.MAX_ZIPS:
             raise Unreadable(f"It holds more than {files.MAX_ZIPS} zips.")
-        inside = [replace(file, name=f"{item.file.name}/{file.name}") for file in inside]
-        return self.unpack(inside, item.read(), item.order)
+        listing = files.list_zip(archive, item.file.source)
+        inside = [replace(file, name=f"{item.file.name}/{file.name}") for file in listing]
+        return self.unpack(inside, archive, item.order)
 
 
 def _fail(error: Unreadable) -> bytes:
@@ -180,8 +184,10 @@ def _nothing_to_grade(items: Sequence[_Item]) -> str:
 
 def _listed(names: Iterable[str]) -> str:
     names = list(names)
-    more = len(names) - MAX_NAMED
-    return ", ".join(names[:MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
+    listed = ", ".join(names[:MAX_NAMED])
+    if len(names) > MAX_NAMED:
+        listed += f" and {len(names) - MAX_NAMED} more"
+    return listed
 
 
 def _importable(main: _Item, scripts: Sequence[_Item]) -> dict[str, Callable[[], bytes]]:
@@ -223,7 +229,9 @@ def _choose(
     if reuploads and ranked[0][0].answered:
         name = files.unclashed(ranked[0][1].filename)
         same = [p for p in ranked if p[0].answered and files.unclashed(p[1].filename) == name]
-        ranked.insert(0, ranked.pop(ranked.index(max(same, key=lambda pair: pair[0].order))))
+        latest = max(same, key=lambda pair: pair[0].order)
+        ranked.remove(latest)
+        ranked.insert(0, latest)
     best, chosen = ranked[0]
     if causes and not best.answered:  # the answers may well be in the file that cannot be read
         raise Unreadable(" ".join(causes))

@@ -82,7 +82,9 @@ class _Directory:
         # Moodle numbers teams and participants alike, so a team's name is tried before the number.
         team = self.by_group(submission.group or name)
         if lms in ("", "blackboard"):
-            found = self._login(student) or ([] if lms else self.by_name(student))
+            found = self._login(student)
+            if not found and not lms:
+                found = self.by_name(student)
             team = [] if found else self.by_group(student)
         elif lms == self.lms == "canvas":
             found = self.by_key(student)
@@ -109,7 +111,9 @@ class _Directory:
 
 def _spell_id(text: str) -> str:
     """A spreadsheet drops the leading zeros of a number."""
-    return text.lstrip("0") or "0" if text.isdigit() else text.casefold()
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    return text.casefold()
 
 
 def _orders(name: str) -> list[str]:

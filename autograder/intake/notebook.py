@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -17,7 +18,7 @@ from ..work import Cell
 
 MAX_CELLS = 10_000
 MAX_CODE_CHARACTERS = 5_000_000
-MAX_JSON_VALUES = 2_000_000  # each takes up to 100 bytes once decoded, however short its text
+MAX_JSON_VALUES = 4_000_000  # each takes up to 100 bytes once decoded, however short its text
 
 _NOT_A_NOTEBOOK = {
     r"\s*\Z": "is empty",
@@ -29,6 +30,7 @@ _NOT_A_NOTEBOOK = {
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _PYTHON = re.compile(r"^(?:def \w+\(|class \w+[(:]|import \w|from [\w.]+ import )", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON_VALUE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{]|[^\s"\[\]{},:]++')
 
 
 class _Cell(Struct, gc=False):
@@ -58,6 +60,18 @@ def read_cells(data: bytes, filename: str) -> tuple[Cell, ...]:
     return cells
 
 
+def json_cells(data: bytes) -> list[Any]:
+    """The cells, with all that they hold, of a file that `read_cells` has accepted.
+
+    A script has none, and neither has a notebook of format 3.
+    """
+    text = decode(data)
+    try:
+        return (_parse(text).get("cells") or []) if _is_json(text) else []
+    except RecursionError:  # it only just fitted the stack when it was accepted
+        return []
+
+
 def decode(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), "replace")
 
@@ -77,7 +91,7 @@ def _read(text: str, filename: str) -> Iterator[Cell]:
     for start, cause in _NOT_A_NOTEBOOK.items():
         if re.match(start, text):
             raise Unreadable(cause)
-    if re.match(r"\s*[{\[]", text):
+    if _is_json(text):
         return _notebook(text)
     _refuse_conflict(text)
     _limit_code(len(text))
@@ -95,7 +109,7 @@ def _refuse_conflict(text: str) -> None:
 
 def _notebook(text: str) -> Iterator[Cell]:
     try:
-        notebook = _decode_notebook(text)
+        notebook = msgspec.convert(_parse(text), _Notebook)
     except (msgspec.ValidationError, RecursionError) as error:
         raise Unreadable(f"is JSON, but not a notebook ({error})") from None
     except ValueError as error:
@@ -109,21 +123,22 @@ def _notebook(text: str) -> Iterator[Cell]:
         yield Cell("code" if cell.cell_type == "code" else "markdown", source)
 
 
-def _decode_notebook(text: str) -> _Notebook:
-    crowded = Unreadable(f"holds more than {MAX_JSON_VALUES:,} JSON values; clear its outputs")
-    large = len(text) > MAX_JSON_VALUES
-    # Outputs are skipped, not decoded, so only what could be a cell or a line of one counts.
-    if large and text.count('"') - text.count('\\"') > 4 * MAX_JSON_VALUES:
-        raise crowded
-    try:
-        return msgspec.json.decode(text, type=_Notebook)
-    except msgspec.ValidationError:
-        raise
-    except msgspec.DecodeError:
-        # Jupyter reads and writes what strict JSON forbids: NaN, and halves of surrogate pairs.
-        if large and sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
-            raise crowded from None
-        return msgspec.convert(json.loads(text, strict=False), _Notebook)
+def _is_json(text: str) -> bool:
+    return bool(re.match(r"\s*[{\[]", text))
+
+
+def _parse(text: str) -> Any:
+    """Python's own parser reads all that Jupyter writes: NaN, and halves of surrogate pairs."""
+    if _is_crowded(text):
+        raise Unreadable(f"holds more than {MAX_JSON_VALUES:,} JSON values; clear its outputs")
+    return json.loads(text, strict=False)
+
+
+def _is_crowded(text: str) -> bool:
+    # Each value but the first follows one of these marks. They are quick to count, and values slow.
+    if len(text) <= MAX_JSON_VALUES or sum(map(text.count, ",:[{")) < MAX_JSON_VALUES:
+        return False
+    return any(islice(_JSON_VALUE.finditer(text), MAX_JSON_VALUES, None))
 
 
 _PROMPT = re.compile(r"^# In\[[ \d*]*\]:?[ \t]*$", re.MULTILINE)
@@ -156,8 +171,10 @@ def _script(text: str) -> Iterator[Cell]:
         text = _COLAB_MAGIC.sub(lambda found: _uncomment(found[1]), text)
         if re.search(r"^# ?%%(?!\S)", text, re.MULTILINE):
             for _, _, cell in split_percent(text):
-                # One marker may head a whole file, so its cells are split further.
-                yield from _cells(statements(cell.source)) if cell.kind == "code" else [cell]
+                if cell.kind == "code":  # one marker may head a whole file, so it is split further
+                    yield from _cells(statements(cell.source))
+                else:
+                    yield cell
             return
         pieces = statements(text)
     yield from _cells(pieces)
@@ -170,7 +187,9 @@ def _as_typed(call: re.Match[str]) -> str:
         re.sub(r"\\([ntr\\'\"])", lambda found: escapes.get(found[1], found[1]), quoted[1:-1])
         for quoted in (call[2], call[3] or "")
     )
-    return f"%%{call[1]} {line}".rstrip() + f"\n{body}" if call[3] else f"%{call[1]} {line}"
+    if not call[3]:
+        return f"%{call[1]} {line}"
+    return f"%%{call[1]} {line}".rstrip() + f"\n{body}"
 
 
 def _cells(pieces: Iterator[str]) -> Iterator[Cell]:

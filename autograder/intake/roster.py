@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..errors import UserError
+from ..limits import MB
 from .moodle_status import MoodleStatus, read_status
 
 MAX_ROSTER_MB = 50
@@ -68,7 +69,7 @@ class Sheet(Struct):
         return [cell for cell in found if cell]
 
     def cell(self, row: list[str], role: str) -> str:
-        return "".join(self.cells(row, role)[:1])
+        return next(iter(self.cells(row, role)), "")
 
     def person(self, row: list[str]) -> Person | None:
         """None for a row that is not a student's."""
@@ -79,7 +80,7 @@ class Sheet(Struct):
             participant = _PARTICIPANT.fullmatch(self.cell(row, "participant"))
             ids = [participant[1], participant[0], *ids] if participant else []
         elif not self.lms:  # "student" may head logins as well as names
-            ids += self.cells(row, "name") or ([] if ids else [name])
+            ids = [*ids, *self.cells(row, "name")] or [name]
         ids = list(dict.fromkeys(filter(fold, ids)))
         footer = ids and fold(ids[0]) in _FOOTERS and name in ("", ids[0])
         if not ids or footer or (self.lms == "canvas" and _is_test_student(name, ids)):
@@ -96,9 +97,8 @@ class Sheet(Struct):
                     f"{path}: a spreadsheet has rounded the id {person.key}. Export the roster "
                     "again, and use it without saving it from a spreadsheet."
                 )
-            if (other := people.setdefault(person.key, person)).ids != person.ids or (
-                other.name != person.name
-            ):
+            first = people.setdefault(person.key, person)
+            if (first.ids, first.name) != (person.ids, person.name):
                 raise UserError(f"{path} gives the id {person.key} to two different rows.")
         if not people:
             raise UserError(f"{path} lists no students.")
@@ -123,28 +123,14 @@ def read_roster(path: Path) -> Roster:
 
 
 def read_sheet(path: Path) -> Sheet:
-    from charset_normalizer import from_bytes
-
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_ROSTER_MB * 2**20 + 1)
-    except OSError as error:
-        raise UserError(f"The roster {path} cannot be read: {error.strerror}.") from None
-    if len(data) > MAX_ROSTER_MB * 2**20:
-        raise UserError(f"{path} is larger than the limit of {MAX_ROSTER_MB} MB on a roster.")
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
-    # Names in several scripts look like noise to the library, but are never UTF-8 by chance.
-    decoded = next((r for r in readings if r.encoding == "utf_8"), readings.best())
-    if decoded is None or data.startswith((b"PK\3\4", b"\xd0\xcf")) or "\0" in str(decoded):
-        raise UserError(f"{path} is not a text file. Save the roster as CSV, in UTF-8.")
+    text, encoding = _read_text(path)
     try:
         # Detectors are misled by "Last, First" and decimal commas; the known headings are not.
-        sheets = [_sheet(str(decoded), separator) for separator in ",;\t|"]
+        sheets = [_sheet(text, separator) for separator in ",;\t|"]
     except csv.Error as error:
         raise UserError(f"{path} is not a table: {error}.") from None
     sheet = max(sheets, key=_fit)
-    if decoded.bom:
-        sheet.encoding = "utf-16" if decoded.encoding == "utf_16" else "utf-8-sig"
+    sheet.encoding = encoding
     for row in sheet.rows:
         if len(row) > len(sheet.headings):
             raise UserError(
@@ -154,6 +140,27 @@ def read_sheet(path: Path) -> Sheet:
     return sheet
 
 
+def _read_text(path: Path) -> tuple[str, str]:
+    """With the encoding for an upload, which has a byte order mark if the roster has one."""
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_ROSTER_MB * MB + 1)
+    except OSError as error:
+        raise UserError(f"The roster {path} cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_ROSTER_MB * MB:
+        raise UserError(f"{path} is larger than the limit of {MAX_ROSTER_MB} MB on a roster.")
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # The library takes an emoji for a sign of the wrong encoding, but nothing is UTF-8 by chance.
+    reading = min(readings, key=lambda each: each.encoding != "utf_8", default=None)
+    if reading is None or "\0" in str(reading):
+        raise UserError(f"{path} is not a text file. Save the roster as CSV, in UTF-8.")
+    if not reading.bom:
+        return str(reading), "utf-8"
+    return str(reading), "utf-16" if reading.encoding == "utf_16" else "utf-8-sig"
+
+
 def _fit(sheet: Sheet) -> tuple[bool, int, int]:
     known = sum(map(len, sheet.roles.values())) if any(sheet.headings) else 0
     return bool(sheet.lms), known, sum(len(row) > 1 and bool(row[1]) for row in sheet.rows)
@@ -161,7 +168,8 @@ def _fit(sheet: Sheet) -> tuple[bool, int, int]:
 
 def _sheet(text: str, separator: str) -> Sheet:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = [row for cells in reader if any(row := [cell.strip() for cell in cells])]
+    stripped = ([cell.strip() for cell in row] for row in reader)
+    rows = [row for row in stripped if any(row)]
     for row in rows:
         while not row[-1]:
             row.pop()
@@ -180,7 +188,8 @@ def _sheet(text: str, separator: str) -> Sheet:
             for role in known
             for i in sheet.roles[role]
         )
-        if sheet.lms or len(known) > bool(like_data):
+        fewest = 2 if like_data else 1
+        if sheet.lms or len(known) >= fewest:
             sheets.append(sheet)
     sheet = max(sheets or [_unheaded(rows, separator)], key=lambda s: (bool(s.lms), len(s.roles)))
     sheet.rows = [row + [""] * (len(sheet.headings) - len(row)) for row in sheet.rows]

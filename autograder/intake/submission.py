@@ -6,11 +6,7 @@ from msgspec import Struct
 
 
 class ZipEntry(Struct, frozen=True, array_like=True):
-    """A zip's record of one file, kept so that the zip's directory is read only once."""
-
-    offset: int
-    size: int
-    method: int
+    position: int  # in its zip's directory
     crc: int
 
 

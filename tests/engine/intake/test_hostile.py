@@ -1,12 +1,14 @@
 """A bad file refuses its own student, within a cap on memory, and never raises anything else."""
 
 import json
+import multiprocessing
 import stat
 import struct
 import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,10 +18,12 @@ from hypothesis import strategies as st
 
 from autograder.errors import Unreadable
 from autograder.intake import files
+from autograder.intake.discover import discover
 from autograder.intake.helpers import find_helpers
-from autograder.intake.notebook import read_cells
+from autograder.intake.load import load
+from autograder.intake.notebook import MAX_JSON_VALUES, read_cells
 from autograder.limits import MB, Limits
-from tests.engine.intake.samples import FULL, F, G, code, intake, notebook, write, zipped
+from tests.engine.intake.samples import EXPECTED, FULL, F, G, code, intake, notebook, write, zipped
 
 GOOD = zipped({"lab.ipynb": FULL})
 
@@ -89,6 +93,35 @@ def test_limits_from_both_sides(tmp_path):
     assert [code(work) for work in found.values()] == [[F, G]] * 3
 
 
+def test_a_download_that_is_replaced_is_never_read_as_the_old_one(tmp_path):
+    path = write(tmp_path, {"all.zip": zipped({f"s{n}.ipynb": FULL for n in range(3)})}) / "all.zip"
+    first, *_ = discover([path], Limits())
+    assert code(load(first, EXPECTED, Limits())) == [F, G]
+    path.write_bytes(zipped({f"s{n}.ipynb": notebook(G) for n in range(3)}))
+    with pytest.raises(Unreadable, match="changed while it was being read"):
+        load(first, EXPECTED, Limits())
+    assert code(intake(path)["s0"]) == [G]
+
+
+def test_forked_workers_read_one_download_at_once(tmp_path):
+    sources = [f"x = {str(n) * 20_000!r}" for n in range(100, 300)]
+    handed = {f"s{n:03}.ipynb": notebook(source) for n, source in enumerate(sources)}
+    write(tmp_path, {"all.zip": zipped(handed, zipfile.ZIP_STORED)})
+    submissions = discover([tmp_path / "all.zip"], Limits())
+    with multiprocessing.get_context("fork").Pool(4) as pool:
+        works = pool.map(partial(load, expected=EXPECTED, limits=Limits()), submissions)
+    assert [code(work) for work in works] == [[source] for source in sources]
+
+
+def test_the_limit_on_json_values_from_both_sides():
+    def holding(values):  # marks within a string are no values
+        return b'{"cells": [], "x": [%s"[{,:"]}' % (b"0," * (values - 6))
+
+    assert read_cells(holding(MAX_JSON_VALUES), "lab.ipynb") == ()
+    with pytest.raises(Unreadable, match="JSON values"):
+        read_cells(holding(MAX_JSON_VALUES + 1), "lab.ipynb")
+
+
 CAPPED = """
 import json, resource, sys
 from pathlib import Path
@@ -102,15 +135,18 @@ print(json.dumps({s: w if isinstance(w, str) else "read" for s, w in found.items
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
 def test_bombs_are_refused_within_a_cap_on_memory(tmp_path):
-    archive = zipfile.ZipFile(tmp_path / "honest.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with archive, archive.open("lab.ipynb", "w") as entry:
-        entry.writelines([bytes(MB)] * 420)
+    methods = {"honest.zip": zipfile.ZIP_DEFLATED, "bzip2.zip": zipfile.ZIP_BZIP2}
+    for name, method in methods.items():
+        archive = zipfile.ZipFile(tmp_path / name, "w", method, compresslevel=1)
+        with archive, archive.open("lab.ipynb", "w") as entry:
+            entry.writelines([bytes(MB)] * 420)
     split = GOOD.index(b"PK\1\2")
     start, directory = GOOD[:split], GOOD[split:-22] * 700_000
     end = struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 9, 9, len(directory), len(start), 0)
     cells = b'{"cells": [%s{"cell_type": "code"}]}'
     handed = {
         "lying.zip": patched((tmp_path / "honest.zip").read_bytes(), 24, "<I", 100),
+        "bzip2.zip": patched((tmp_path / "bzip2.zip").read_bytes(), 24, "<I", 100),
         "crowded.zip": start + directory + end,
         "many.zip": zipped({f"{n}.png": "" for n in range(files.MAX_FILES + 1)}),
         "cells.ipynb": cells % (b'{"cell_type":""},' * 2_900_000),
@@ -129,6 +165,7 @@ def test_bombs_are_refused_within_a_cap_on_memory(tmp_path):
     causes = {
         "honest": "unpacks to more",
         "lying": "damaged",
+        "bzip2": "damaged",
         "crowded": "too many files",
         "many": "10,000 files",
         "cells": "JSON values",

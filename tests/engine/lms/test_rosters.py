@@ -9,7 +9,7 @@ from autograder.intake.matching import match
 from autograder.intake.roster import Roster, read_roster
 from autograder.intake.submission import Member, Submission
 from autograder.limits import Limits
-from tests.engine.intake.samples import FULL, write
+from tests.engine.intake.samples import FULL, write, zipped
 from tests.engine.lms.downloads import LMSS, WHEN, as_csv, commas, download, roster, roster_rows
 
 
@@ -73,6 +73,7 @@ def test_plain_lists(read, text, people):
     ("name", "encoding"),
     [
         ("学生 痴砍 ✅", "utf-8"),
+        ("Ana ✅", "utf-8"),
         ("Étudiant Müller-Muñoz", "cp1252"),
         ("Studentin Groß", "cp1252"),
         ("Студент Первый", "cp1251"),
@@ -103,7 +104,8 @@ def test_a_translated_moodle_worksheet(read):
     [
         (b"", "no students"),
         (b"id,name\n", "no students"),
-        (b"PK\3\4 a workbook", "Save the roster as CSV"),
+        (zipped({"xl/workbook.xml": "<workbook/>"}), "Save the roster as CSV"),
+        (bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504), "Save the roster as CSV"),
         (b"id,name\n1,A\n1,B", "two different rows"),
         (b"id,name\n1.23457E+11,A", "rounded the id"),
         (b"name,id\nOne, Student,1", "more cells"),
