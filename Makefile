@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
 	--constraint requirements.lock
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test pytorch lint bench lock
 
 demo: .venv/installed
 	$(BIN)/python -m examples.demo_class out/class
@@ -13,6 +13,11 @@ demo: .venv/installed
 test: lint
 	$(BIN)/autograder verify
 	$(BIN)/pytest -q
+
+# Optional, since it is large. With it, `make test` also compares the reference with PyTorch, and
+# grades a PyTorch lab. pip installs it, so that a pip set up for the CPU build takes that one.
+pytorch: .venv/installed
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock torch==2.13.0
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -1,4 +1,4 @@
-"""The reference against PyTorch, where that is installed."""
+"""The reference against PyTorch, which `make pytorch` installs."""
 
 import numpy as np
 import pytest
