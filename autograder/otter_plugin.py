@@ -21,6 +21,7 @@ from .results import Outcome, QuestionResult, Result, Status
 from .sandbox.scratch import wipe
 
 _PUBLIC_ONLY = '"Public Tests" shows the public checks alone. Hidden checks count too.'
+_INCOMPLETE = "THIS SCORE IS INCOMPLETE. Time ran out before: {}. Tell your instructor."
 _STEP = 1024  # multiples of 1/1024 add up exactly, so Otter's maximum is never 93.9999
 
 
@@ -63,16 +64,17 @@ class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
         # Otter's own classes, so that results.pkl loads where we are not installed.
         results.__init__([_test_file(question) for question in result.questions], results.notebook)
         unscored = ", ".join(q.id for q in result.questions if q.earned is None)
-        warning = (
-            f"THIS SCORE IS INCOMPLETE. Time ran out before: {unscored}. Tell your instructor."
-        )
-        said = [unscored and warning, result.misfit, problems_text(result.problems), _PUBLIC_ONLY]
+        said = [result.misfit, problems_text(result.problems), _PUBLIC_ONLY]
+        if unscored:
+            said.insert(0, _INCOMPLETE.format(unscored))
         results.set_output("\n\n".join(filter(None, said)))
 
     def generate_report(self) -> str:
         """Otter prints this. A reason for attention can quote what a hidden check met."""
-        attention = self._result.attention * self._staff_only
-        return "\n".join([f"Sandbox: {', '.join(self._result.protections)}", *attention])
+        lines = [f"Sandbox: {', '.join(self._result.protections)}"]
+        if self._staff_only:
+            lines += self._result.attention
+        return "\n".join(lines)
 
 
 def _test_file(question: QuestionResult) -> ExceptionTestFile:

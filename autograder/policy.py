@@ -81,7 +81,8 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
 
     def _by_time(self, at: datetime, extension: str | datetime) -> Lateness:
         due = extension or self.due
-        zones = [at.tzinfo] if at.tzinfo else [self._zone()] if self.timezone else _FURTHEST_ZONES
+        known_zone = at.tzinfo or self._zone()
+        zones = [known_zone] if known_zone else _FURTHEST_ZONES
         readings = []
         for zone in zones:
             # An LMS gives its extension in the zone of its other times.
@@ -89,15 +90,14 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
             # Without an offset, a time in the hour that the clocks repeat has two readings.
             for fold in (0, 1):
                 readings.append(at.replace(tzinfo=zone, fold=fold).astimezone(UTC) - deadline)
-        least, most = (pick(readings) // timedelta(minutes=1) for pick in (min, max))
+        minutes = [reading // timedelta(minutes=1) for reading in readings]
+        least, most = min(minutes), max(minutes)
         if self._percent(least) != self._percent(most):
             judged = Lateness(None, f"handed in at {at:%Y-%m-%d %H:%M}, time zone unknown")
         elif most <= 0:
             judged = Lateness(0, "on time, with an extension" if extension else "on time")
         else:
-            text = "late" if least > 0 else "possibly late"
-            text = _span(most) if least == most else text
-            judged = Lateness(self._percent(most), text, rate=self._rate(most))
+            judged = Lateness(self._percent(most), _how_late(least, most), rate=self._rate(most))
         if not extension:
             return judged
         own = self._deadline(due) if isinstance(due, str) else due
@@ -155,7 +155,10 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
         return moment.replace(tzinfo=moment.tzinfo or self._zone())
 
 
-def _span(minutes: int) -> str:
-    days, rest = divmod(minutes, _MINUTES_A_DAY)
+def _how_late(least: int, most: int) -> str:
+    """Between so many minutes."""
+    if least != most:
+        return "late" if least > 0 else "possibly late"
+    days, rest = divmod(most, _MINUTES_A_DAY)
     parts = zip((days, *divmod(rest, 60)), ("d", "h", "min"), strict=True)
     return " ".join(f"{count} {unit}" for count, unit in parts if count) + " late"

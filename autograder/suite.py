@@ -17,6 +17,13 @@ class Test(Struct, frozen=True):
     position: int = 0  # among the cases of its file
     advice: str = ""  # its author's message for a failure
 
+    def split(self) -> tuple[str, str]:
+        """The source that students may see, and the rest."""
+        if self.hidden_from is None:
+            return self.source, ""
+        lines = self.source.split("\n")
+        return "\n".join(lines[: self.hidden_from - 1]), "\n".join(lines[self.hidden_from - 1 :])
+
 
 class Given(Struct, frozen=True):
     """What the course's own cells say of the names that tests use."""

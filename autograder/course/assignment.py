@@ -3,19 +3,25 @@
 import hashlib
 import re
 import sys
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
 from ..errors import UserError
+from ..intake.discover import discover
 from ..intake.expected import Expected
+from ..intake.load import load
+from ..intake.submission import Submission
 from ..source.statement import statements_of
+from ..work import Work
 from .config import FILENAME, AssignmentSettings, config_for, read_config
+from .images import find_images
 from .layout import Layout
 from .master import FIGURES, Master
+from .misfit import is_foreign
 from .model import Rules, Scale
 from .packages import modules_of
 from .provided import ProvidedFiles, names_under
@@ -38,8 +44,10 @@ class Assignment:
         self.checks = root / "tests" / name
         self.config_file = config_file or root / FILENAME
         config = read_config(self.config_file)
-        for unknown in config.ours.assignments.keys() - set(assignment_names(root)):
-            raise UserError(f"{self.config_file}: `assignments` names `{unknown}`, which is absent")
+        if absent := config.ours.assignments.keys() - set(assignment_names(root)):
+            raise UserError(
+                f"{self.config_file}: `assignments` names `{min(absent)}`, which is absent"
+            )
         settings = config.ours.assignments.get(name) or AssignmentSettings()
         self.seed = (config.seed or 0) if seed is None else seed
         self.show_hidden = config.show_hidden
@@ -60,11 +68,22 @@ class Assignment:
         self.layout = Layout(self.master)
         self.blank_files = {file.name: file.blank for file in self.master.answer_files}
         self.provided_files = ProvidedFiles(self.solutions / "provided", self.blank_files)
-        beside = {path.partition("/")[0] for path in self.provided_files}
+        beside = self.provided_files.top_names
         self.provided = frozenset({*beside, RUNTIME, "tests", "requirements.txt", "README.md"})
         self.expected = Expected(
             self.names, self.template, self.provided, tuple(self.blank_files.items())
         )
+
+    def find_submissions(self, paths: Sequence[Path], exclude: Sequence[Path]) -> list[Submission]:
+        return discover(paths, self.limits, exclude, assignment=self.name)
+
+    def read_work(self, submission: Submission) -> Work:
+        written = [question.id for question in self.questions if question.written]
+        images = partial(find_images, ids=written, template=self.template)
+        return load(submission, self.expected, self.limits, images)
+
+    def is_foreign(self, work: Work) -> bool:
+        return is_foreign(work, self.questions)
 
     @cached_property
     def openings(self) -> frozenset[str]:

@@ -110,7 +110,8 @@ def _vet_keys(raw: dict[str, Any]) -> None:
     known = [*Config.__struct_fields__, *_LEFT_TO_OTTER, *_REFUSED]
     for key, value in raw.items():
         if key not in known:
-            advice = "".join(f"; did you mean `{k}`?" for k in get_close_matches(key, known, 1))
+            close = get_close_matches(key, known, 1)
+            advice = f"; did you mean `{close[0]}`?" if close else ""
             raise ValueError(f"unknown key `{key}`{advice}")
         if key in _REFUSED and value and (key, value) != ("lang", "python"):
             raise ValueError(f"`{key}` cannot be honoured: {_REFUSED[key]}. Remove it.")

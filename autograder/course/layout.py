@@ -1,9 +1,8 @@
-"""Where each question stands in a master, and which statements make its answers."""
+"""Which of a master's statements make each question's answers."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
 from ..source.cells import CellStatement
 from ..source.dependencies import Dependencies
@@ -11,25 +10,16 @@ from ..source.names import excerpt, reached
 from ..source.places import Answer, changes
 from ..source.reading import CALL
 from .master import Master
-from .solution_markers import MARKER
 
 _SEEDS = re.compile(r"\w*seed\w*|set_?state")
-
-
-class Section(NamedTuple):
-    """Positions among the master's cells."""
-
-    heading: int
-    checked: int  # the question's `grader.check` comes right after this one
 
 
 class Layout:
     def __init__(self, master: Master) -> None:
         self._master = master
         self.statements = master.statements
-        self.headings = tuple(n for n, entry in enumerate(master.cells) if entry.tags.question)
         self._names = {q.id: q.names for q in master.questions if q.names}
-        self.sections = {question: self._section(question) for question in self._names}
+        self._sections = master.sections
         self.answers = {question: self._answer(question) for question in self._names}
         self.kept = frozenset(n for a in self.answers.values() if a.is_kept for n in a.names)
         called = (
@@ -41,23 +31,8 @@ class Layout:
         self.is_seeded = any(_SEEDS.fullmatch(name) for name in called)
         self.behind, self._last_change = cache(self._behind), cache(self._find_last_change)
 
-    def _section(self, question: str) -> Section:
-        cells = self._master.cells
-        heading = next(n for n in self.headings if cells[n].tags.question == question)
-        end = next((n for n in self.headings if n > heading), len(cells))
-        solved = [
-            n
-            for n in range(heading, end)
-            if cells[n].cell.kind == "code" and MARKER.search(cells[n].cell.source)
-        ]
-        defined = [
-            next((each.cell for each in self.statements if name in each.binds), end - 1)
-            for name in self._names[question]
-        ]
-        return Section(heading, max(heading, *solved, *defined))
-
     def _answer(self, question: str) -> Answer:
-        names, checked = self._names[question], self.sections[question].checked
+        names, checked = self._names[question], self._sections[question].checked
         changing = [each for each in self.statements if changes(each, names)]
         is_reused = any(each.cell > checked for each in changing)
         has_values = any(not (each.is_declaration or each.is_import) for each in changing)
@@ -65,7 +40,7 @@ class Layout:
 
     def own(self, question: str) -> list[CellStatement]:
         """The statements between its heading and its check, or else those that define it."""
-        heading = self.sections[question].heading
+        heading = self._sections[question].heading
         above = self._above(question)
         between = [each for each in above if each.cell > heading]
         if any(changes(each, self._names[question]) for each in between):
@@ -73,7 +48,7 @@ class Layout:
         return [each for each in above if changes(each, self._names[question])]
 
     def _above(self, question: str) -> list[CellStatement]:
-        return [each for each in self.statements if each.cell <= self.sections[question].checked]
+        return [each for each in self.statements if each.cell <= self._sections[question].checked]
 
     def _behind(self, question: str) -> list[CellStatement]:
         """The statements that make its answers from nothing."""

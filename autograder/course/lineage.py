@@ -1,4 +1,8 @@
-"""Which of a master's statements each one rests on, for deciding what a subset must keep."""
+"""Which of a master's statements each one rests on, for deciding what a subset must keep.
+
+`source.dependencies` counts every doubt as an effect. That is safe for grading, but here it would
+make a question need others that it does not use.
+"""
 
 import ast
 from collections import defaultdict

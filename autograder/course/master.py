@@ -6,9 +6,9 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -21,6 +21,7 @@ from ..source.statement import Statement
 from ..work import Cell
 from .answer_files import read_answer_files
 from .model import RESERVED_IDS, Question, RubricItem
+from .solution_markers import MARKER
 
 FIGURES = "figures"  # the provided module whose calls only draw, and which the grader never runs
 OWN_TEXT = ""
@@ -42,6 +43,13 @@ class MasterCell(Struct, frozen=True):
     line: int  # of the marker
     tags: Tags
     cell: Cell
+
+
+class Section(NamedTuple):
+    """Where a question stands, as positions among the master's cells."""
+
+    heading: int
+    checked: int  # the question's `grader.check` comes right after this one
 
 
 class Master:
@@ -73,9 +81,29 @@ class Master:
         in_files = (each for file in self.answer_files for each in file.statements)
         self.all_statements = [*in_files, *self.statements]
         self.questions = self._questions()
+        self.headings = tuple(n for n, entry in enumerate(self.cells) if entry.tags.question)
         self.title = self._heading(self.cells[0])
         self.names = frozenset(name for question in self.questions for name in question.names)
         self.definitions, self.uses = cache(self._definitions), cache(self._uses)
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        """Of the questions that have checks."""
+        return {q.id: self._section(q) for q in self.questions if not q.written}
+
+    def _section(self, question: Question) -> Section:
+        heading = next(n for n in self.headings if self.cells[n].tags.question == question.id)
+        end = next((n for n in self.headings if n > heading), len(self.cells))
+        solved = [
+            n
+            for n in range(heading, end)
+            if self.cells[n].cell.kind == "code" and MARKER.search(self.cells[n].cell.source)
+        ]
+        defined = [
+            next((each.cell for each in self.statements if name in each.binds), end - 1)
+            for name in question.names
+        ]
+        return Section(heading, max(heading, *solved, *defined))
 
     def edited(self, texts: Mapping[str, str]) -> "Master":
         """`texts` are of answer files by name, and of the master itself under `OWN_TEXT`."""
@@ -134,8 +162,8 @@ class Master:
                 continue
             if tags.question in questions or tags.question in RESERVED_IDS:
                 raise self.slip(entry.line, f"the id `{tags.question}` is already in use")
-            for name in set(tags.names) - defined:
-                raise self.slip(entry.line, f"no code cell defines `{name}`")
+            if undefined := set(tags.names) - defined:
+                raise self.slip(entry.line, f"no code cell defines `{min(undefined)}`")
             question = Question(tags.question, self._heading(entry), tags.points, tags.names)
             questions[question.id] = question if tags.names else self._written(question, entry)
         if not questions:
@@ -151,7 +179,8 @@ class Master:
             (float(points), " ".join(text.split()))
             for points, text in _RUBRIC_ITEM.findall(model.cell.source)
         ]
-        if not (total := sum(points for points, _ in items)):
+        total = sum(points for points, _ in items)
+        if not total:
             raise self.slip(model.line, "list the rubric as lines like `- (1) Says that ...`")
         # Items are shares, like a check's, so that a question's points stand in one place.
         scale = 1 if math.isclose(total, question.points) else question.points / total

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..intake.expected import Expected
+from ..intake.helpers import all_code
 from ..results import Outcome, QuestionResult
 from ..source.landmarks import CHECK
 from ..source.text import defined_names
@@ -19,7 +20,7 @@ _UNWRITTEN = {Outcome.NOT_STARTED, Outcome.MISSING, Outcome.NOT_RUN}
 def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
     """Whether it checks other questions, or has few of the graded names among more of its own."""
     graded = {name for question in asked for name in question.names}
-    code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
+    code = all_code(work)
     shared = {name for source in code for name in defined_names(source) if name in graded}
     others = {name for source in code for name in _DECLARED.findall(source) if name not in graded}
     checked = {key for source in code for key in CHECK.findall(source)}
@@ -36,7 +37,7 @@ def is_foreign(work: Work, asked: Sequence[Question]) -> bool:
 def _is_untouched(work: Work, expected: Expected) -> bool:
     """Whether all of its code is as it was handed out."""
     given = [*(cell.source for cell in expected.template), *dict(expected.answer_files).values()]
-    code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
+    code = all_code(work)
     return any(code) and {*map(str.strip, code)} <= {"", *map(str.strip, given)}
 
 
@@ -62,5 +63,9 @@ def misfit(
     outcomes = {check.outcome for question in questions for check in question.checks}
     is_unwritten = not has_errors and Outcome.NOT_STARTED in outcomes and outcomes <= _UNWRITTEN
     if is_unwritten or _is_untouched(work, expected):
-        return f"{work.filename} has no answers in it: it is the blank notebook, as handed out."
+        return blank_notice(work)
     return ""
+
+
+def blank_notice(work: Work) -> str:
+    return f"{work.filename} has no answers in it: it is the blank notebook, as handed out."

@@ -61,8 +61,9 @@ class Needs:
         ids = [question.id for question in self._master.questions]
         terms = ids if text.strip() == "*" else text.split(",")
         choices = [tuple(name.strip() for name in term.split(" or ")) for term in terms]
-        for name in (name for choice in choices for name in choice if name not in ids):
-            raise self._master.slip(index + 1, f"this needs `{name}`, which is not a question")
+        if unknown := [name for choice in choices for name in choice if name not in ids]:
+            message = f"this needs `{unknown[0]}`, which is not a question"
+            raise self._master.slip(index + 1, message)
         return Need(choices)
 
     def _paragraph_after(self, index: int, entry: MasterCell) -> range:

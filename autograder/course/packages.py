@@ -1,9 +1,8 @@
 """The packages that an assignment declares, and what is installed for them here."""
 
-import ast
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib import metadata
 
 from packaging.requirements import Requirement
@@ -12,6 +11,7 @@ from packaging.version import Version
 
 from ..errors import UserError
 from ..source.statement import Statement
+from .imports import imported_modules, package_of
 
 
 def vet_requirement(text: str) -> None:
@@ -60,7 +60,7 @@ def modules_of(packages: Sequence[str], reference: Iterable[Statement]) -> tuple
     """What to import in advance: each package, and the parts of it that the reference imports."""
     require_installed(packages)
     tops = [module for name in names_of(packages) for module in _top_modules(name)]
-    parts = [module for module in _imported(reference) if module.partition(".")[0] in tops]
+    parts = [module for module in imported_modules(reference) if package_of(module) in tops]
     return tuple(dict.fromkeys([*tops, *parts]))
 
 
@@ -76,13 +76,3 @@ def _top_modules(name: str) -> list[str]:
     if (namesake := name.replace("-", "_")) in found:
         return [namesake]
     return sorted(module for module in found if module.isidentifier() and module[0] != "_")
-
-
-def _imported(statements: Iterable[Statement]) -> Iterator[str]:
-    for statement in statements:
-        for node in ast.walk(statement.node):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                yield node.module
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)

@@ -27,6 +27,7 @@ class ProvidedFiles(Mapping[str, bytes]):
         self.folder = folder
         self._blanks = blanks
         self._paths = {name: folder / name for name in names_under(folder)}
+        self.top_names = frozenset(name.partition("/")[0] for name in self._paths)
         if len(self) > MAX_FILES:
             raise UserError(
                 f"{folder} has {len(self):,} files, and the limit is {MAX_FILES:,}. "

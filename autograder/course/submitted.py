@@ -3,20 +3,15 @@
 import math
 import traceback
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from ..errors import Unreadable, UserError
-from ..intake.discover import discover, discover_one
-from ..intake.load import load
+from ..intake.discover import discover_one
 from ..intake.submission import Submission
 from ..packing import unpack
 from ..results import Result, Status
 from ..work import Work
 from .any_assignment import AnyAssignment
-from .assignment import Assignment
-from .images import find_images
-from .misfit import is_foreign
 
 _SAMPLE = 15
 
@@ -24,11 +19,7 @@ _SAMPLE = 15
 def find(
     paths: Sequence[Path], assignment: AnyAssignment, exclude: Sequence[Path]
 ) -> list[Submission]:
-    if isinstance(assignment, Assignment):
-        return discover(paths, assignment.limits, exclude, assignment=assignment.name)
-    from .imported.submitted import find_submissions
-
-    return find_submissions(paths, assignment, [*exclude, assignment.root])
+    return assignment.find_submissions(paths, exclude)
 
 
 def read(submission: Submission, assignment: AnyAssignment) -> Work | Result:
@@ -36,13 +27,7 @@ def read(submission: Submission, assignment: AnyAssignment) -> Work | Result:
     try:
         if submission.stored:
             return unpack(submission.stored, Work)
-        if not isinstance(assignment, Assignment):
-            from .imported.submitted import read_work
-
-            return read_work(submission, assignment)
-        written = [question.id for question in assignment.questions if question.written]
-        images = partial(find_images, ids=written, template=assignment.template)
-        return load(submission, assignment.expected, assignment.limits, images)
+        return assignment.read_work(submission)
     except Unreadable as cause:
         return Result(Status.UNREADABLE, str(cause))
     except Exception:
@@ -55,9 +40,11 @@ def refuse_if_foreign(submissions: Sequence[Submission], assignment: AnyAssignme
     foreign, fitting = [], 0
     for submission in sample:
         work = read(submission, assignment)
-        if isinstance(work, Work) and _is_foreign(work, assignment):
+        if not isinstance(work, Work):
+            continue
+        if assignment.is_foreign(work):
             foreign.append(submission.student)
-        elif isinstance(work, Work):
+        else:
             fitting += 1
         if 2 * fitting >= len(sample):
             return
@@ -68,12 +55,6 @@ def refuse_if_foreign(submissions: Sequence[Submission], assignment: AnyAssignme
             "was changed. Check the download, and --course or --assignment. A file that is given "
             "alone is always graded."
         )
-
-
-def _is_foreign(work: Work, assignment: AnyAssignment) -> bool:
-    if isinstance(assignment, Assignment):
-        return is_foreign(work, assignment.questions)
-    return assignment.is_foreign(work)
 
 
 def read_one(path: Path, assignment: AnyAssignment) -> Work:

@@ -40,7 +40,8 @@ def _vet(listed: Sequence[str], ids: Sequence[str], config_file: Path) -> None:
     for name in listed:
         slip = f"{config_file}: `questions` lists `{name}`"
         if name not in ids:
-            guess = "".join(f" Did you mean `{k}`?" for k in get_close_matches(name, ids, 1))
+            close = get_close_matches(name, ids, 1)
+            guess = f" Did you mean `{close[0]}`?" if close else ""
             raise UserError(f"{slip}, but the questions are {', '.join(ids)}.{guess}")
         if listed.count(name) > 1:
             raise UserError(f"{slip} twice")

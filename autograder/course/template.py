@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ..work import Cell
-from .layout import Layout
 from .master import Master
 from .solution_markers import apply_markers
 from .written import answer_cell
@@ -57,7 +56,6 @@ _CLOSING = (
 
 def notebook_cells(master: Master, forbidden: Sequence[str], *, solved: bool) -> tuple[Cell, ...]:
     questions = {question.id: question for question in master.questions}
-    sections = Layout(master).sections
     cells: list[Cell] = []
     first_code = next((entry for entry in master.cells if entry.cell.kind == "code"), None)
     for position, entry in enumerate(master.cells):
@@ -66,7 +64,8 @@ def notebook_cells(master: Master, forbidden: Sequence[str], *, solved: bool) ->
         if question_id := entry.tags.question:
             heading, _, text = entry.cell.source.partition("\n")
             points = questions[question_id].points
-            label = f"*Question `{question_id}`, {points:g} point{'s' * (points != 1)}*"
+            unit = "point" if points == 1 else "points"
+            label = f"*Question `{question_id}`, {points:g} {unit}*"
             cells.append(Cell("markdown", f"{heading}\n\n{label}\n\n{text.strip()}".strip()))
         elif question_id := entry.tags.model_answer:
             model = questions[question_id].model_answer
@@ -76,7 +75,7 @@ def notebook_cells(master: Master, forbidden: Sequence[str], *, solved: bool) ->
             cells.append(Cell("code", source.strip("\n")))
         else:
             cells.append(entry.cell)
-        for ready, section in sections.items():
+        for ready, section in master.sections.items():
             if section.checked == position:
                 cells.append(Cell("code", f'grader.check("{ready}")'))
     return (*cells, *_CLOSING)

@@ -15,8 +15,9 @@ from types import CodeType
 from typing import Any
 
 from ..course.assignment import Assignment, write_files
+from ..course.imports import imported_packages, package_at, package_of
 from ..course.layout import Layout
-from ..course.master import FIGURES, Master
+from ..course.master import FIGURES
 from ..course.mistakes import Variant
 from ..errors import UserError
 from ..sandbox.inside.capture import Capture
@@ -40,11 +41,11 @@ class Workplace:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._provided = assignment.provided_files
-        self._files = [name for name in self._provided if _top(name) != FIGURES]
-        self._modules = set(map(_top, self._files))
+        self._files = [name for name in self._provided if package_at(name) != FIGURES]
+        self._modules = set(map(package_at, self._files))
         self._copied: dict[str, tuple[int, int]] = {}
         self._folder = None
-        if self._files or not _imported(assignment.master) <= _PLAIN:
+        if self._files or imported_packages(assignment.master.statements) - _PLAIN:
             self._folder = tempfile.TemporaryDirectory(prefix="autograder-reference-")
             _keep_windows_shut()
 
@@ -69,7 +70,7 @@ class Workplace:
 
     def _take_modules(self) -> dict[str, Any]:
         """Each run has its own, and leaves none for another assignment to find."""
-        ours = [name for name in sys.modules if name.partition(".")[0] in self._modules]
+        ours = [name for name in sys.modules if package_of(name) in self._modules]
         return {name: sys.modules.pop(name) for name in ours}
 
     def run(self, seed: int, variant: Variant | None) -> dict[str, Any]:
@@ -79,7 +80,7 @@ class Workplace:
             layout = Layout(master)
         self._lay_out({file.name: file.text for file in master.answer_files})
         namespace: dict[str, Any] = {"__name__": "__main__", "print": _print_if_captured}
-        places = Places(master.statements, [*layout.answers.values()], layout.headings)
+        places = Places(master.statements, [*layout.answers.values()], master.headings)
         stops = [*keeping(namespace, places, layout.answers.values())]
         seed_generators(seed)
         cell = None
@@ -127,17 +128,8 @@ def _append(variant: Variant, namespace: dict[str, Any]) -> None:
             del namespace[kept]
 
 
-def _top(name: str) -> str:
-    return name.partition("/")[0].removesuffix(".py")
-
-
 def _stamp(path: Path) -> tuple[int, int]:
     return path.stat().st_size, path.stat().st_mtime_ns
-
-
-def _imported(master: Master) -> set[str]:
-    mentions = (m for each in master.statements for m in each.reading.now | each.reading.later)
-    return {mention.path[1] for mention in mentions if mention.path[:1] == ("import",)}
 
 
 def _keep_windows_shut() -> None:
@@ -165,4 +157,5 @@ def _execute(code: CodeType | str, namespace: dict[str, Any], where: str) -> Non
         lines = [
             n for frame, n in walk_tb(error.__traceback__) if frame.f_code.co_filename == where
         ]
-        raise UserError(":".join([where, *map(str, lines[-1:])]) + f": {error!r}") from error
+        place = f"{where}:{lines[-1]}" if lines else where
+        raise UserError(f"{place}: {error!r}") from error

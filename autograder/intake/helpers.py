@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from ..errors import Unreadable
-from ..work import Cell
+from ..work import Cell, Work
 from .notebook import MAX_CODE_CHARACTERS, decode, tidy
 
 # Unanchored, to find `try: import x` too. A false find only makes a module available.
@@ -17,6 +17,11 @@ _IMPORT = re.compile(
     r"|(?:%run|run_line_magic\('run',)(?:[ \t]+-\w)*+[ \t'\"]++(?:\./)?(?P<script>[\w/-]++)"
 )
 _MAX_DEPTH = 16  # of packages within packages
+
+
+def all_code(work: Work) -> list[str]:
+    """Its code cells, then its modules."""
+    return [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
 
 
 def find_helpers(
@@ -49,7 +54,8 @@ def follow_imports(
         for path in pending.pop():
             if path not in found and (data := read(path)) is not None:
                 found[path] = tidy(decode(data))
-                if (room := room - len(found[path])) < 0:
+                room -= len(found[path])
+                if room < 0:
                     raise Unreadable(
                         f"{path} takes the imported code past {MAX_CODE_CHARACTERS:,} characters."
                     )
@@ -64,7 +70,9 @@ def _paths(importer: str, source: str) -> Iterator[str]:
         names = [words[0] for item in listed.lstrip("(").split(",") if (words := item.split())]
         module = (found["module"] or "")[:1000]
         dots = len(module) - len(module.lstrip("."))
-        package = [*(importer.split("/")[:-dots] if dots else ()), *module.split(".")]
+        package = module.split(".")
+        if dots:
+            package = importer.split("/")[:-dots] + package
         for name in ("", *names):
             parts = [part for part in (*package, *re.split("[./]", name)) if part][:_MAX_DEPTH]
             for end in range(1, len(parts) + 1):

@@ -17,7 +17,7 @@ from ..source.text import defined_names
 from ..work import Cell, Image, Work
 from . import files
 from .expected import Expected
-from .helpers import find_helpers
+from .helpers import all_code, find_helpers
 from .notebook import decode, read_cells, statements, tidy
 from .submission import File, Submission
 
@@ -88,8 +88,9 @@ def load(
             if not harmless or len(items) == 1:
                 failures.append((item.kind != "notebook", str(error)))
             continue
-        works.append((item, Work(item.file.name, cells, helpers)))
-        room -= sum(map(len, [*(c.source for c in cells if c.kind == "code"), *helpers.values()]))
+        work = Work(item.file.name, cells, helpers)
+        works.append((item, work))
+        room -= sum(map(len, all_code(work)))
         if room < 0:
             raise Unreadable(f"Its files hold over {MAX_COMPARED_CHARACTERS:,} characters of code.")
     causes = [cause for _, cause in sorted(failures)[:MAX_NAMED]]

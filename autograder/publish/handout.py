@@ -15,11 +15,13 @@ from ..checks.diagnosis import KnownMistake
 from ..checks.exercise import Exercise
 from ..checks.recording import Recording
 from ..course.assignment import DISTRIBUTION, ENGINE, Assignment
+from ..course.imports import imported_packages
 from ..course.ipynb import notebook_bytes
 from ..course.model import Question
 from ..course.template import RUNTIME
 from ..grading.reference import Reference
 from ..reports.text import HIDDEN_REMAIN
+from ..source.statement import statements_of
 from ..student.kit import KIT_FILE, PUBLIC, Kit
 from ..student.numpy_release import numpy_names
 from ..student.saved import PRELOADED_FILE
@@ -103,7 +105,8 @@ def _runtime() -> list[Path]:
     found: set[Path] = set()
     pending = [ENGINE / name for name in _ENTRY_POINTS]
     while pending:
-        if (path := pending.pop()) in found or not path.is_file():
+        path = pending.pop()
+        if path in found or not path.is_file():
             continue
         found.add(path)
         pending.append(path.with_name("__init__.py"))
@@ -141,16 +144,11 @@ def _graders_packages(assignment: Assignment) -> frozenset[str]:
         for package, distributions in metadata.packages_distributions().items()
         if required.intersection(map(canonicalize_name, distributions))
     }
-    trees: list[ast.AST] = [statement.node for statement in assignment.master.all_statements]
-    provided = assignment.provided_files
-    trees += [ast.parse(provided[name]) for name in provided if name.endswith(".py")]
-    for tree in trees:
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                packages.update(alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                packages.add(node.module.partition(".")[0])
-    return frozenset(packages)
+    statements = list(assignment.master.all_statements)
+    for name in assignment.provided_files:
+        if name.endswith(".py"):
+            statements += statements_of(assignment.provided_files[name])
+    return frozenset(packages | imported_packages(statements))
 
 
 def _required_distributions(declared: Sequence[str]) -> set[str]:

@@ -42,15 +42,19 @@ def refuse_leaks(reference: Reference, checks: Mapping[str, str], kit: Kit) -> N
     squeezed |= {n: _squeeze(provided[n][:MB].decode(errors="replace")) for n in provided}
     _require_markers(assignment)
     for where, secret in [*_solutions(assignment.whole), *_private(assignment, exercises)]:
-        for place in [place for place, text in squeezed.items() if secret in text]:
-            raise UserError(f"{where}: this would reach students, in {place}")
+        for place, text in squeezed.items():
+            if secret in text:
+                raise UserError(f"{where}: this would reach students, in {place}")
     fetched = list(_fetched(exercises))
     for where, key, value in _stated_answers(reference):
         leak = f"{where}: the value of `{plain_name(key)}` would reach students, in"
-        for case in [case for case, each in fetched if each in (key, plain_name(key))]:
-            raise UserError(f"{leak} what {case} expects. Hide that check, or use `expect_secret`")
-        for place in [place for place, text in given.items() if _is_spelt(value, text)]:
-            raise UserError(f"{leak} {place}")
+        for case, name in fetched:
+            if name in (key, plain_name(key)):
+                advice = "Hide that check, or use `expect_secret`"
+                raise UserError(f"{leak} what {case} expects. {advice}")
+        for place, text in given.items():
+            if _is_spelt(value, text):
+                raise UserError(f"{leak} {place}")
 
 
 def _is_spelt(value: object, text: str) -> bool:
@@ -84,10 +88,8 @@ def _require_markers(assignment: Assignment) -> None:
     for path, text, statements in _texts(master):
         lines = text.split("\n")
         for statement in statements:
-            own, before = (
-                "\n".join(lines[statement.lines]),
-                "\n".join(lines[: statement.lines.start]),
-            )
+            own = "\n".join(lines[statement.lines])
+            before = "\n".join(lines[: statement.lines.start])
             is_within = before.rfind("# BEGIN SOLUTION") > before.rfind("# END SOLUTION")
             is_answer = statement.is_declaration and statement.binds & master.names
             if is_answer and "SOLUTION" not in own and not is_within:
@@ -141,5 +143,6 @@ def _stated_answers(reference: Reference) -> Iterator[tuple[str, str, object]]:
             key = kept_name(name, question)
             value = reference.namespace.get(key, reference.namespace.get(name))
             lines = [each.node.lineno for each in layout.own(question) if name in each.binds]
+            where = f"{master.path}:{lines[-1]}" if lines else str(master.path)
             if not callable(value):
-                yield ":".join(map(str, [master.path, *lines[-1:]])), key, value
+                yield where, key, value

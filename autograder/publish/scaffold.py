@@ -40,6 +40,7 @@ def add_assignment(root: Path, name: str) -> list[Path]:
 
 
 def _bundled() -> Path:
-    for course in bundled_courses():
-        return course
-    raise UserError("This installation has no bundled course.")
+    course = next(bundled_courses(), None)
+    if course is None:
+        raise UserError("This installation has no bundled course.")
+    return course

@@ -164,5 +164,7 @@ def _spares_all_but(sharing: set[str], scores: Scores) -> Iterator[str]:
 
 def _first_failure(question: QuestionResult) -> str:
     check = next((c for c in question.checks if c.outcome is not Outcome.PASSED), None)
-    said = detail_text(check.detail).replace("\n", "; ") if check and check.detail else ""
-    return f"{check.title} ({check.outcome}) {said}".strip() if check else "it was not reached"
+    if check is None:
+        return "it was not reached"
+    said = detail_text(check.detail).replace("\n", "; ") if check.detail else ""
+    return f"{check.title} ({check.outcome}) {said}".strip()

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from ..course.imported.assignment import Imported
+from ..course.imported.submitted import joined
 from ..grading.imported.grader import ImportedGrader
 from ..grading.session import open_grader
-from ..work import Cell, CellNote, Work
+from ..work import Work
 
 
 def verify_imported(assignment: Imported, trust: bool) -> tuple[list[str], list[str]]:
@@ -35,13 +34,9 @@ def verify_imported(assignment: Imported, trust: bool) -> tuple[list[str], list[
 
 
 def _blank(grader: ImportedGrader) -> Iterator[str]:
-    cells: list[Cell] = []
-    notes: dict[int, CellNote] = {}
-    for sheet in grader.assignment.suite.sheets:
-        notes |= {len(cells) + number: note for number, note in sheet.notes.items()}
-        notes[len(cells) + 1] = replace(sheet.notes.get(1, CellNote()), opens=sheet.name)
-        cells += sheet.blank or [Cell("code", "")]
-    result = grader.grade(Work("blank", tuple(cells), cell_notes=notes))
+    sheets = grader.assignment.suite.sheets
+    blanks = {sheet.name: Work(sheet.name, sheet.blank, cell_notes=sheet.notes) for sheet in sheets}
+    result = grader.grade(joined(blanks))
     if result.cause:
         yield f"The blank could not be graded: {result.cause}"
     elif free := [f"{q.earned:g} on {q.id}" for q in result.questions if q.earned]:

@@ -32,34 +32,36 @@ Colab keeps your notebook in Drive, where this cell cannot read it. To hand it i
 
 def export(named: Path | None) -> None:
     if "google.colab" in sys.modules:
-        return print(_COLAB)
+        print(_COLAB)
+        return
     on_screen = _saved_just_now()
     path = named or on_screen or _likeliest()
     if path is None:
-        return print(f"Save this notebook in {saved.HANDOUT}, then run this cell again.")
+        print(f"Save this notebook in {saved.HANDOUT}, then run this cell again.")
+        return
     try:
         work = saved.read_work(path)
     except (OSError, Unreadable) as error:
-        return print(f"{path.name} cannot be read: {error} Save it, then run this cell again.")
+        print(f"{path.name} cannot be read: {error} Save it, then run this cell again.")
+        return
     is_confirmed = on_screen is not None and path.samefile(on_screen)
     if not is_confirmed and (unsaved := _unsaved(work)):
-        return print(
+        print(
             f"No zip was written: {path.name} does not hold the {', '.join(unsaved)} that you last "
             "ran.\nSave the notebook, then run this cell again. If you have saved, restart the "
             "kernel and run all cells."
         )
+        return
     print(f"Running {path.name} from scratch, as it was {_when_saved(path)} ...")
     display(saved.check_saved(work))
     _announce(saved.pack(path, work).name, path, is_confirmed)
-    return None
 
 
 def _announce(name: str, path: Path, is_confirmed: bool) -> None:
-    before, after = (
-        "Hand in ",
-        f", which is beside {path.name}. If you change anything, run this cell again.",
-    )
-    if not is_confirmed:
+    if is_confirmed:
+        before = "Hand in "
+        after = f", which is beside {path.name}. If you change anything, run this cell again."
+    else:
         before = "This cell cannot confirm that the file is what you see on screen. It wrote "
         after = (
             f" from {path.name}, as it was {_when_saved(path)}. Hand it in only if that is this "

@@ -42,7 +42,7 @@ def as_work() -> Work:
 
 def last_set(name: str) -> Place | None:
     place = CellText([Cell("code", source) for source in history(raw=True)[1:]]).last_set(name)
-    return place and counted(place)
+    return counted(place) if place else None
 
 
 def counted(place: Place) -> Place:

@@ -61,7 +61,8 @@ def pass_public_checks(question_id: str, namespace: dict[str, Any]) -> None:
 
 def keep_if_reused(question_id: str, namespace: dict[str, Any]) -> None:
     """At its own check cell, so that `check_all` can see it after later cells have changed it."""
-    if (answer := _answer(question_id)).is_reused:
+    answer = _answer(question_id)
+    if answer.is_reused:
         copies = {name: namespace[name] for name in answer.names if name in namespace}
         keep(copies, answer, is_used_later=True)
         _kept.update({name: value for name, value in copies.items() if is_kept(name)})
@@ -88,7 +89,8 @@ def _run(question_id: str, namespace: dict[str, Any]) -> QuestionResult:
     reads_files = rules.answer_files and not _answer(question_id).is_kept
     if reads_files or _imports_what_the_grader_lacks(_sources(question_id)):
         return _run_afresh(question_id)
-    namespace = namespace | _kept if _kept else namespace
+    if _kept:
+        namespace = namespace | _kept
     host = Host(
         namespace,
         asked_by(exercises()),
@@ -133,11 +135,13 @@ def _run_afresh(question_id: str) -> QuestionResult:
 
 
 def _with_execution_counts(check: CheckResult) -> CheckResult:
-    if not (detail := check.detail):
+    detail = check.detail
+    if not detail:
         return check
-    place, callers = detail.place, tuple(map(kernel.counted, detail.callers))
+    place = kernel.counted(detail.place) if detail.place else None
+    callers = tuple(map(kernel.counted, detail.callers))
     reason = re.sub(r"(?<=because cell )\d+", r"[\g<0>]", detail.reason)
-    detail = replace(detail, reason=reason, place=place and kernel.counted(place), callers=callers)
+    detail = replace(detail, reason=reason, place=place, callers=callers)
     return replace(check, detail=detail)
 
 

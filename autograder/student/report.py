@@ -46,16 +46,22 @@ class Report:
             name = f'<b style="color:{colour}">{mark} {question.id}</b>'
             heading = f"<summary>{name} &nbsp;{public_summary(question)}</summary>"
             body = question_html(question)
-            parts.append(f"<details{' open' * (question is first)}>{heading}{body}</details>")
+            opening = "<details open>" if question is first else "<details>"
+            parts.append(f"{opening}{heading}{body}</details>")
         parts += [f"<div>{escape(line)}</div>" for line in self._closing()]
         # Jupyter would otherwise typeset whatever stands between two dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
     def _closing(self) -> list[str]:
         passed = sum(question.passed for question in self.questions)
-        tally = f"{passed} of {len(self.questions)} questions pass their public checks. "
-        line = tally * (len(self.questions) > 1) + HIDDEN_REMAIN * bool(passed)
-        return [*filter(None, [line.strip()]), *self.remarks]
+        sentences = []
+        if len(self.questions) > 1:
+            sentences.append(
+                f"{passed} of {len(self.questions)} questions pass their public checks."
+            )
+        if passed:
+            sentences.append(HIDDEN_REMAIN)
+        return [" ".join(sentences), *self.remarks] if sentences else list(self.remarks)
 
 
 def _mark(question: QuestionResult) -> tuple[str, str]:
@@ -74,16 +80,19 @@ def check_fresh(
 ) -> Report:
     """The public checks on a new run of `work`, which `sandbox` holds."""
     answers = find_answers(work.cells, [q.id for q in questions if q.written], openings(template))
-    remarks = [
-        f"The marker above your written answer to {name} is gone; staff will have to search for it."
-        if text is None
-        else f"The written question {name} has no answer yet."
-        for name, text in answers.items()
-        if not text
-    ]
+    remarks = [_unanswered(name, text) for name, text in answers.items() if not text]
     with sandbox:
         try:
             results = check_publicly(exercises, sandbox, sandbox.afresh)
             return Report(results, sandbox.problems, remarks)
         except Exhausted as error:
             return Report((), sandbox.problems, [f"The notebook was not checked, because {error}."])
+
+
+def _unanswered(question: str, text: str | None) -> str:
+    if text is None:
+        return (
+            f"The marker above your written answer to {question} is gone; "
+            "staff will have to search for it."
+        )
+    return f"The written question {question} has no answer yet."

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..checks.exercise import Exercise
 from ..course.model import Rules
 from ..errors import Unreadable
-from ..intake.helpers import follow_imports
+from ..intake.helpers import all_code, follow_imports
 from ..intake.notebook import read_cells
 from ..sandbox.boot import sandbox_for
 from ..sandbox.process import NotStarted
@@ -81,8 +81,7 @@ def check_saved(work: Work) -> Report:
     except NotStarted as error:
         advice = "If a package is missing, run: python -m pip install -r requirements.txt"
         return Report((), remarks=[f"The notebook was not checked. {error}", advice])
-    code = [*(cell.source for cell in work.cells if cell.kind == "code"), *work.helpers.values()]
-    return replace(report, remarks=[*report.remarks, *numpy_remarks(code)])
+    return replace(report, remarks=[*report.remarks, *numpy_remarks(all_code(work))])
 
 
 def pack(path: Path, work: Work) -> Path:
@@ -102,7 +101,9 @@ def main() -> None:
     parser.add_argument("notebook", nargs="?", type=Path, help="default: the last one saved here")
     parser.add_argument("--export", action="store_true", help="also write the zip to hand in")
     options = parser.parse_args()
-    path = options.notebook or next(iter(notebooks()), None) or parser.error("name a notebook")
+    path = options.notebook or next(iter(notebooks()), None)
+    if path is None:
+        parser.error("name a notebook")
     try:
         work = read_work(path)
     except (OSError, Unreadable) as error:
@@ -114,4 +115,4 @@ def main() -> None:
     print(report)
     if options.export:
         print(f"Hand in {pack(path, work)}")
-    sys.exit(not report.passed_all)
+    sys.exit(0 if report.passed_all else 1)

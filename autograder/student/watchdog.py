@@ -133,7 +133,8 @@ class KernelLink(LocalLink):
         is_too_large = grown_mb > self.limits.memory_mb - _PYTHONS_OWN_MB
         if not is_too_large and seconds <= self.limits.check_seconds:
             return
-        if not (frames := _students_frames(frame)):
+        frames = _students_frames(frame)
+        if not frames:
             return
         origin = kernel.origin(frames[0].f_code.co_filename) or ""
         place = Place(origin, frames[0].f_lineno, clipped(_line(frames[0])))

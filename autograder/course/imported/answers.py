@@ -56,7 +56,8 @@ def _blocks(cells: Sequence[Cell]) -> list[list[int]]:
     blocks: list[list[int]] = []
     is_open = False
     for number, cell in enumerate(cells, 1):
-        for edge in _EDGE.findall(cell.source) if cell.kind == "markdown" else ():
+        edges = _EDGE.findall(cell.source) if cell.kind == "markdown" else []
+        for edge in edges:
             is_open = edge == "BEGIN"
             if is_open:
                 blocks.append([])

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import tempfile
+from collections.abc import Sequence
 from functools import cached_property
 from importlib import metadata
 from importlib.util import find_spec
@@ -14,26 +15,30 @@ import msgspec
 
 from ...errors import UserError
 from ...intake.expected import Expected
+from ...intake.submission import Submission
 from ...limits import Limits
+from ...policy import Policy
 from ...suite import Given
 from ...work import Work
 from ..assignment import engine_digest
-from ..config import AssignmentSettings
+from ..imports import package_at, package_of
 from ..provided import ProvidedFiles
 from .given import answers_asked, given_by, imported_by
 from .model import Sheet, Suite
+from .submitted import find_submissions, read_work
 
 SHIPPED = "imported.msgpack"  # what a cluster's worker reads in place of the course
 # nbgrader gives a cell 30 s, and Otter as long as it likes. Neither limits memory.
 LIMITS = Limits(30, 30, 600, memory_mb=2048, scratch_mb=256, reply_mb=128)
 _OURS = ("autograder.sandbox.inside.whole_cells", "autograder.checks.judge")
-_NEVER_NEEDED = {"otter", "google", "__future__", ""}
+_NEVER_NEEDED = {"otter", "google"}
 _WRITES = re.compile(r"\A\s*%%(?:write)?file +(?:-\w+ +)?(\w+)\.py")
 _USUAL = ("pandas", "matplotlib", "scipy", "sklearn", "seaborn", "datascience", "babypandas")
 
 
 class Imported:
     forbidden: tuple[str, ...] = ()
+    packages: tuple[str, ...] = ()  # it declares none: they are read from its imports
     openings = frozenset[str]()
 
     def __init__(
@@ -41,21 +46,27 @@ class Imported:
         root: Path,
         suite: Suite,
         files: tempfile.TemporaryDirectory,
-        settings: AssignmentSettings,
+        policy: Policy,
         limits: Limits,
     ) -> None:
         """`root` is what `--course` named, and `files` holds what goes beside the notebook."""
         self.root, self.suite, self.limits, self._files = root, suite, limits, files
         self.name = self.title = suite.name
         self.questions, self.scale = suite.questions, suite.scale
-        self.policy, self.packages = settings.policy, settings.packages
+        self.policy = policy
         self.template = tuple(cell for sheet in suite.sheets for cell in sheet.blank)
         self.provided_files = ProvidedFiles(Path(files.name), {})
-        self._beside = frozenset(path.partition("/")[0] for path in self.provided_files)
 
-    def expected(self, sheet: Sheet) -> Expected:
+    def find_submissions(self, paths: Sequence[Path], exclude: Sequence[Path]) -> list[Submission]:
+        return find_submissions(paths, self.suite, self.limits, [*exclude, self.root])
+
+    def read_work(self, submission: Submission) -> Work:
+        return read_work(submission, self.suite, self.limits, self._expected)
+
+    def _expected(self, sheet: Sheet) -> Expected:
         modules = tuple((name, "") for name in self.suite.student_files if name.endswith(".py"))
-        return Expected(self.given(sheet).bound, sheet.blank, self._beside | {"tests"}, modules)
+        provided = self.provided_files.top_names | {"tests"}
+        return Expected(self.given(sheet).bound, sheet.blank, provided, modules)
 
     def is_foreign(self, work: Work) -> bool:
         """Whether it mentions under a third of the names that only this assignment's tests use."""
@@ -67,17 +78,12 @@ class Imported:
         tests = (test for sheet in self.suite.sheets for test in sheet.tests)
         return {name for test in tests for name in answers_asked(test)}
 
-    def siblings(self, sheet: Sheet) -> list[str]:
-        """The assignment's other notebooks, also those that `--course` left out."""
-        return [name for name in self.suite.notebooks if name != sheet.name]
-
     def given(self, sheet: Sheet) -> Given:
         return self._given[sheet.name]
 
     @cached_property
     def _given(self) -> dict[str, Given]:
-        packages = {name.partition(".")[0] for name in self._imports}
-        packages |= {*_USUAL, "torch"}
+        packages = {*map(package_of, self._imports), *_USUAL, "torch"}
         seed = None if self.suite.seed_variable else self.suite.seed
         sheets, own = self.suite.sheets, self.student_modules
         return {sheet.name: given_by(sheet, packages, own, seed) for sheet in sheets}
@@ -92,16 +98,15 @@ class Imported:
     @cached_property
     def _imports(self) -> frozenset[str]:
         """The modules that must come from installed packages."""
-        own = {name.removesuffix(".py") for name in self._beside} | _NEVER_NEEDED
-        own |= self.student_modules
+        own = {*map(package_at, self.provided_files), *self.student_modules, *_NEVER_NEEDED}
         found = (name for sheet in self.suite.sheets for name in imported_by(sheet))
-        return frozenset(name for name in found if name.partition(".")[0] not in own)
+        return frozenset(name for name in found if package_of(name) not in own)
 
     @cached_property
     def preloaded(self) -> tuple[str, ...]:
         """Only what runs code asks for this, so only that needs the packages."""
         wanted = set(self._imports)
-        packages = {name.partition(".")[0] for name in wanted}
+        packages = set(map(package_of, wanted))
         if missing := sorted(name for name in packages if not find_spec(name)):
             command = shlex.join([sys.executable, "-m", "pip", "install"])
             raise UserError(
@@ -119,9 +124,8 @@ class Imported:
         return *_OURS, *heavy, *sorted(f"{name}." for name in wanted)
 
     def files(self) -> dict[str, bytes]:
-        shipped = self.suite, self.limits, self.packages
         files = {f"files/{name}": data for name, data in self.provided_files.items()}
-        return files | {SHIPPED: msgspec.msgpack.encode(shipped)}
+        return files | {SHIPPED: msgspec.msgpack.encode((self.suite, self.limits))}
 
     @cached_property
     def fingerprint(self) -> str:

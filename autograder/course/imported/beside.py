@@ -18,7 +18,10 @@ def copy_mentioned(folder: Path, cells: Iterable[Cell], tests: Iterable[str], fi
     """The folder may also hold the class's work, a roster or grades, which no sandbox may see."""
     text = "\n".join([*(cell.source for cell in cells), *tests])
     others = [path for path in folder.glob("[!.]*") if path.suffix != ".ipynb"]
-    while found := [path for path in others if _is_mentioned(path, text)]:
+    while True:  # until the modules that were copied mention no more
+        found = [path for path in others if _is_mentioned(path, text)]
+        if not found:
+            return
         for path in found:
             others.remove(path)
             if path.is_dir():

@@ -10,7 +10,7 @@ import msgspec
 from ...errors import UserError
 from ...limits import Limits
 from ...policy import Policy
-from ..config import FILENAME, AssignmentSettings
+from ..config import FILENAME
 from . import nbgrader, otter
 from .assignment import LIMITS, SHIPPED, Imported
 from .model import Suite
@@ -23,13 +23,11 @@ def load_imported(path: Path, name: str | None) -> Imported:
     path = path.resolve()
     files = tempfile.TemporaryDirectory(prefix="autograder-files-")
     if (path / SHIPPED).is_file():
-        shipped = tuple[Suite, Limits, tuple[str, ...]]
-        suite, limits, packages = msgspec.msgpack.decode(
-            (path / SHIPPED).read_bytes(), type=shipped
-        )
+        shipped = (path / SHIPPED).read_bytes()
+        suite, limits = msgspec.msgpack.decode(shipped, type=tuple[Suite, Limits])
         if (path / "files").is_dir():
             shutil.copytree(path / "files", files.name, dirs_exist_ok=True)
-        return Imported(path, suite, files, AssignmentSettings(packages=packages), limits)
+        return Imported(path, suite, files, Policy(), limits)
     suite = _read(path, name, Path(files.name))
     settings = _settings(path)
     try:
@@ -38,8 +36,7 @@ def load_imported(path: Path, name: str | None) -> Imported:
         raise UserError(f"{SETTINGS}: `limits`: {error}") from error
     student_files = *suite.student_files, *settings.student_files
     suite = msgspec.structs.replace(suite, student_files=student_files)
-    own = AssignmentSettings(policy=settings.policies.get(suite.name, Policy()))
-    return Imported(path, suite, files, own, limits)
+    return Imported(path, suite, files, settings.policies.get(suite.name, Policy()), limits)
 
 
 def _read(path: Path, name: str | None, files: Path) -> Suite:
@@ -61,8 +58,10 @@ def _read(path: Path, name: str | None, files: Path) -> Suite:
 
 
 def _read_folder(path: Path, name: str | None, files: Path) -> Suite:
-    if (path / "source").is_dir() or path.name == "source":
-        path = _assignment_in(path / "source" if (path / "source").is_dir() else path, name)
+    if (path / "source").is_dir():
+        path /= "source"
+    if path.name == "source":
+        path = _assignment_in(path, name)
     sources = [p for p in sorted(path.glob("[!.]*.ipynb")) if nbgrader.is_source(read_notebook(p))]
     if sources:
         return nbgrader.read_sources(sources, files)

@@ -13,10 +13,10 @@ from ...source.magics import parse_cell
 from ...source.statement import Statement
 from ...suite import Given, Test
 from ...work import Cell
+from ..imports import imported_modules, package_of
 from .model import Sheet
 
 _CHECKS = re.compile(r"check|test|assert|hash|verif|valid", re.IGNORECASE)
-_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 # What a test can reach only from within the student's process.
 _OBSTACLES = {
     r"\binspect\b|\bdis\.|__code__|__globals__|__closure__": "it inspects the student's code",
@@ -82,8 +82,9 @@ def answers_asked(test: Test) -> set[str]:
     """The names that it uses and does not make. Short ones could be any notebook's."""
     statements = statements_of_test(test)
     names = {name for each in statements for name in each.uses}
-    for node in (each.node for each in statements if test.kind == "function"):
-        names |= {argument.arg for argument in getattr(node, "args", _NO_ARGUMENTS).args}
+    for each in statements:
+        if test.kind == "function" and isinstance(each.node, ast.FunctionDef):
+            names |= {argument.arg for argument in each.node.args.args}
     own = {name for each in statements for name in each.reading.names}
     return {name for name in names - own if len(name) > 3 and not hasattr(builtins, name)}
 
@@ -120,14 +121,10 @@ def _statements(sources: Iterable[str]) -> Iterator[Statement]:
 
 
 def _imports(statements: Iterable[Statement], modules: Collection[str]) -> bool:
-    return any(name.partition(".")[0] in modules for name in _modules(statements))
+    return any(package_of(name) in modules for name in _modules(statements))
 
 
 def _modules(statements: Iterable[Statement]) -> set[str]:
     """An import under `try` or `if` may well be meant to fail."""
-    found = set()
-    for statement in statements:
-        if not isinstance(statement.node, ast.Try | ast.If):
-            mentions = statement.reading.now | statement.reading.later
-            found |= {".".join(m.path[1:]) for m in mentions if m.path[:1] == ("import",)}
-    return {name for name in found if name.partition(".")[0] not in sys.stdlib_module_names}
+    certain = (each for each in statements if not isinstance(each.node, ast.Try | ast.If))
+    return {m for m in imported_modules(certain) if package_of(m) not in sys.stdlib_module_names}

@@ -25,10 +25,10 @@ def read_sources(paths: Sequence[Path], files: Path) -> Suite:
     """The notebooks of one assignment. What lies beside them is copied into `files`."""
     sheets, questions = [], []
     for path in paths:
-        sheet, own = _read(path, f"{path.stem}." if paths[1:] else "")
+        sheet, own = _read(path, f"{path.stem}." if len(paths) > 1 else "")
         sheets.append(sheet)
         questions += own
-    if not any(sheet.tests for sheet in sheets) and not questions:
+    if not questions:
         raise UserError(f"{paths[0]} has no cell that nbgrader grades.")
     folder = paths[0].parent
     if folder.parent.name == "source":  # nbgrader releases all of it
@@ -62,7 +62,8 @@ def _read(path: Path, prefix: str) -> tuple[Sheet, list[Question]]:
         points = float(flags["points"])
         if flags.get("solution"):
             above = [each.source for each in solved[: number - 1] if each.kind == "markdown"]
-            questions.append(manual(key, name, points, "".join(above[-1:]), as_markdown(cell)))
+            prompt = above[-1] if above else ""
+            questions.append(manual(key, name, points, prompt, as_markdown(cell)))
         elif cell.kind == "markdown":
             scheme = re.search(r"(?s)BEGIN MARK SCHEME[^\n]*(.*?)[^\n]*END MARK", cell.source)
             model = scheme[1].strip() if scheme else ""
@@ -76,9 +77,17 @@ def _read(path: Path, prefix: str) -> tuple[Sheet, list[Question]]:
             questions.append(automatic(key, name, points))
     # A released notebook will do too, but it has no solutions to go by.
     has_solutions = not any("# YOUR CODE HERE" in cell.source for cell in solved)
-    answers = solved if has_solutions else ()
-    cells = tuple(blank), answers, notes, notes
-    return Sheet(path.stem, tuple(tests), *cells, graded, frozenset(locked)), questions
+    sheet = Sheet(
+        path.stem,
+        tuple(tests),
+        blank=tuple(blank),
+        solved=solved if has_solutions else (),
+        notes=notes,
+        solved_notes=notes,
+        graded=graded,
+        locked=frozenset(locked),
+    )
+    return sheet, questions
 
 
 def _flags(cell: Any) -> dict[str, Any]:

@@ -70,12 +70,9 @@ def read_folder(folder: Path, files: Path, name: str, where: Path) -> Suite:
 
 def read_handed_out(path: Path, files: Path) -> Suite:
     """A notebook with its tests in its metadata, or in `tests/` beside it."""
-    from otter.test_files.exception_test import ExceptionTestFile
-    from otter.test_files.ok_test import OKTestFile
-
     metadata = read_notebook(path).metadata.get("otter", {})
     with _otters_errors(path):
-        kind = OKTestFile if metadata.get("OK_FORMAT", True) else ExceptionTestFile
+        kind = _kind_of_file(metadata)
         tests = {k: kind.from_metadata(v, k) for k, v in metadata.get("tests", {}).items()}
     tests = tests or _read_files(path.with_name("tests"), path)
     cells, notes = cells_and_notes(path)
@@ -137,7 +134,8 @@ def _questions_of(master: Any) -> tuple[list[str], list[Question], tuple[str, ..
         if not _OPENS_A_QUESTION.match(cell.source):
             continue
         config, parts = get_cell_config(cell), _parts(cells)
-        order.append(name := str(config["name"]))
+        name = str(config["name"])
+        order.append(name)
         key = question_id(name) + ("-manual" if parts["TESTS"] else "")
         if config.get("manual"):
             prompt, model = ("\n\n".join(parts[part]) for part in ("", "SOLUTION"))
@@ -171,10 +169,15 @@ def _vet(config: dict[str, Any], where: Path) -> None:
             raise UserError(f"{where} sets `{key}`, which cannot be honoured: {why}. Remove it.")
 
 
-def _read_files(folder: Path, where: Path) -> dict[str, Any]:
+def _kind_of_file(settings: dict[str, Any]) -> Any:
+    """Otter's class for doctests, or for test functions."""
     from otter.test_files.exception_test import ExceptionTestFile
     from otter.test_files.ok_test import OKTestFile
 
+    return OKTestFile if settings.get("OK_FORMAT", True) else ExceptionTestFile
+
+
+def _read_files(folder: Path, where: Path) -> dict[str, Any]:
     if any(folder.glob("*.[rR]")):
         raise UserError(f"{where} has tests in R, and only Python can be graded.")
     tests = {}
@@ -182,8 +185,7 @@ def _read_files(folder: Path, where: Path) -> dict[str, Any]:
         with _otters_errors(f"{where}, tests/{path.name}"):
             names = runpy.run_path(str(path))
             if "test" in names or "name" in names:
-                kind = OKTestFile if names.get("OK_FORMAT", True) else ExceptionTestFile
-                tests[path.stem] = kind.from_file(str(path))
+                tests[path.stem] = _kind_of_file(names).from_file(str(path))
     return tests
 
 
@@ -231,7 +233,8 @@ def _suite(
 
 def _test(question: str, file: Any, position: int) -> Test:
     case = file.test_cases[position]
-    hidden_from, advice = 1 if case.hidden else None, case.failure_message or ""
+    hidden_from = 1 if case.hidden else None
+    advice = case.failure_message or ""
     test = Test(
         question, case.name, "doctest", case.body, case.points, hidden_from, position, advice
     )
@@ -244,8 +247,9 @@ def _without_other_cases(file: Any, position: int) -> str:
     """They keep their places, but a public case must not carry a hidden one's code with it."""
     lines = file.source.split("\n")
     cases = [s for s in statements_of(file.source) if s.is_declaration and "test_case" in s.uses]
-    for number, case in enumerate(cases if len(cases) == len(file.test_cases) else ()):
-        if number != position:
-            blank = [""] * len(lines[case.lines])
-            lines[case.lines] = [f"_case_{number} = test_case()", *blank[1:]]
+    if len(cases) == len(file.test_cases):
+        for number, case in enumerate(cases):
+            if number != position:
+                blank = [""] * len(lines[case.lines])
+                lines[case.lines] = [f"_case_{number} = test_case()", *blank[1:]]
     return "\n".join(lines)

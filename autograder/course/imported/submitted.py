@@ -1,6 +1,6 @@
 """Find and read the submissions to an imported assignment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -11,38 +11,39 @@ from msgspec.structs import replace
 from ...errors import Unreadable
 from ...intake.cell_notes import read_notes
 from ...intake.discover import discover, discover_one
+from ...intake.expected import Expected
 from ...intake.files import printable
 from ...intake.load import load
 from ...intake.submission import Submission
+from ...limits import Limits
 from ...work import Cell, CellNote, Image, Work
 from ..images import images_in
 from .answers import answer_cells
-from .assignment import Imported
-from .model import Sheet
+from .model import Sheet, Suite
 
 
 def find_submissions(
-    paths: Sequence[Path], assignment: Imported, exclude: Sequence[Path]
+    paths: Sequence[Path], suite: Suite, limits: Limits, exclude: Sequence[Path]
 ) -> list[Submission]:
     """nbgrader collects into `submitted/STUDENT/ASSIGNMENT/`, beside other assignments' work."""
     found, others = [], []
     for path in paths:
-        folders = [f for f in sorted(path.glob(f"[!.]*/{assignment.name}")) if f.is_dir()]
-        if folders and assignment.suite.tool == "nbgrader":
-            found += [_collected(folder, assignment) for folder in folders]
+        folders = [f for f in sorted(path.glob(f"[!.]*/{suite.name}")) if f.is_dir()]
+        if folders and suite.tool == "nbgrader":
+            found += [_collected(folder, limits) for folder in folders]
         else:
             others.append(path)
     if others:
-        name = assignment.suite.sheets[0].name
-        found += discover(others, assignment.limits, exclude, assignment=name)
+        found += discover(others, limits, exclude, assignment=suite.sheets[0].name)
     return found
 
 
-def _collected(folder: Path, assignment: Imported) -> Submission:
-    submission = discover_one(folder, assignment.limits)
+def _collected(folder: Path, limits: Limits) -> Submission:
+    submission = discover_one(folder, limits)
     student, source = printable(folder.parent.name), printable(str(folder.resolve().parents[1]))
     submission = replace(submission, student=student, source=source, among_others=True)
-    if not (stamp := folder / "timestamp.txt").is_file():
+    stamp = folder / "timestamp.txt"
+    if not stamp.is_file():
         return submission
     text = stamp.read_bytes()[:100].decode(errors="replace").strip()
     time, _, zone = text.rpartition(" ")
@@ -52,35 +53,42 @@ def _collected(folder: Path, assignment: Imported) -> Submission:
     return replace(submission, unread_time=text)
 
 
-def read_work(submission: Submission, assignment: Imported) -> Work:
-    """Several notebooks become one piece of work, in which each one's first cell is noted."""
-    sheets = assignment.suite.sheets
-    cells: list[Cell] = []
-    notes: dict[int, CellNote] = {}
-    works, causes = [], []
-    for sheet in sheets:
+def read_work(
+    submission: Submission, suite: Suite, limits: Limits, expected: Callable[[Sheet], Expected]
+) -> Work:
+    works, causes = {}, []
+    for sheet in suite.sheets:
         try:
-            work = _read_sheet(submission, assignment, sheet)
+            works[sheet.name] = _read_sheet(submission, suite, sheet, expected(sheet), limits)
         except Unreadable as cause:
-            causes.append(f"{sheet.name}: {cause}" if sheets[1:] else str(cause))
-            continue
-        notes |= {len(cells) + number: note for number, note in work.cell_notes.items()}
-        notes[len(cells) + 1] = replace(work.cell_notes.get(1, CellNote()), opens=sheet.name)
-        cells += work.cells or [Cell("markdown", "")]
-        works.append(work)
+            causes.append(f"{sheet.name}: {cause}" if len(suite.sheets) > 1 else str(cause))
     if not works:
         raise Unreadable(" ".join(causes))
+    work = joined(works)
+    return replace(work, notes=(*causes, *work.notes))
+
+
+def joined(works: Mapping[str, Work]) -> Work:
+    """Several notebooks as one piece of work. The first cell of each is noted with its name."""
+    cells: list[Cell] = []
+    notes: dict[int, CellNote] = {}
+    for name, work in works.items():
+        notes |= {len(cells) + number: note for number, note in work.cell_notes.items()}
+        notes[len(cells) + 1] = replace(work.cell_notes.get(1, CellNote()), opens=name)
+        cells += work.cells or [Cell("markdown", "")]
     return Work(
-        ", ".join(work.filename for work in works),
+        ", ".join(work.filename for work in works.values()),
         tuple(cells),
-        {name: source for work in works for name, source in work.helpers.items()},
-        (*causes, *(note for work in works for note in work.notes)),
-        {key: images for work in works for key, images in work.images.items()},
+        {name: source for work in works.values() for name, source in work.helpers.items()},
+        tuple(note for work in works.values() for note in work.notes),
+        {key: images for work in works.values() for key, images in work.images.items()},
         notes,
     )
 
 
-def _read_sheet(submission: Submission, assignment: Imported, sheet: Sheet) -> Work:
+def _read_sheet(
+    submission: Submission, suite: Suite, sheet: Sheet, expected: Expected, limits: Limits
+) -> Work:
     notes: dict[int, CellNote] = {}
 
     def read_more(cells: Sequence[Cell], data: bytes) -> dict[str, tuple[Image, ...]]:
@@ -90,9 +98,7 @@ def _read_sheet(submission: Submission, assignment: Imported, sheet: Sheet) -> W
     def may_be_it(filename: str) -> bool:
         """Unless it bears the name of another of the assignment's notebooks."""
         stem = filename.rpartition("/")[2]
-        siblings = assignment.siblings(sheet)
-        return not any(name in stem for name in siblings if name not in sheet.name)
+        return not any(name in stem for name in suite.notebooks if name not in sheet.name)
 
-    expected = assignment.expected(sheet)
-    work = load(submission, expected, assignment.limits, read_more, may_be_it)
+    work = load(submission, expected, limits, read_more, may_be_it)
     return replace(work, cell_notes=notes)

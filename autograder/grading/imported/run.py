@@ -60,7 +60,7 @@ class Run:
         self._steps = list(steps_of(sheet, part))
         self._tests = [test for test in sheet.tests if test in modes]
         self.modes = dict(modes)
-        self._words = set(re.findall(r"\w+", "\n".join(step.source for step in self._steps)))
+        self._words = _words_in("\n".join(step.source for step in self._steps))
         self._skipped: dict[int, Problem] = {}  # by the step's position
         self._stopped: dict[Test, Ruling] = {}
         self.rulings: dict[Test, Ruling] = {}
@@ -88,8 +88,9 @@ class Run:
             for position, step in enumerate(self._steps):
                 self._run_cell(position, step)
                 for question in self._checked_by(step):
-                    self._run_tests(test for test in self._tests if test.question == question)
-                    done.update(test for test in self._tests if test.question == question)
+                    asked = [test for test in self._tests if test.question == question]
+                    self._run_tests(asked)
+                    done.update(asked)
                 self._run_tests(test for test in self._tests if test in step.tests)
                 done.update(step.tests)
             self._run_tests(test for test in self._tests if test not in done)
@@ -117,11 +118,14 @@ class Run:
         boot = wire.Boot({_SETUP: setup}, files, names, (), (), 0, limits, is_stepwise=True)
         return Sandbox(self._launcher, boot, self._text)
 
-    def _call(self, sandbox: Sandbox, method: str, *args: object) -> Any:
-        """A call of the object that the sandbox has been set up with."""
+    def _call(self, sandbox: Sandbox, method: str, *args: object, seconds: float = 0) -> Any:
+        """A call of the object that the sandbox has been set up with.
+
+        `seconds` takes the place of a check's limit.
+        """
         conversation = Conversation(sandbox, np.random.SeedSequence(0), {}, None, None)
-        if method == "run" and sandbox is self._student:
-            sandbox.allow(sandbox.limits.statement_seconds)
+        if seconds:
+            sandbox.allow(seconds)
         try:
             return conversation.ask(wire.SET_UP, Action("call", None, method, args))
         finally:
@@ -131,14 +135,14 @@ class Run:
         if position in self._skipped:
             self._note(self._skipped[position])
             return
-        suite = self._assignment.suite
+        if not step.source.strip():
+            return
+        self._rebound.update(defined_names(step.source))
+        suite, seconds = self._assignment.suite, self._assignment.limits.statement_seconds
+        number = step.number or _SETUP + 1 + position
+        arguments = number, step.source, suite.seed, suite.seed_variable
         try:
-            if step.source.strip():
-                self._rebound.update(defined_names(step.source))
-                number = step.number or _SETUP + 1 + position
-                self._call(
-                    self._student, "run", number, step.source, suite.seed, suite.seed_variable
-                )
+            self._call(self._student, "run", *arguments, seconds=seconds)
         except Failure as failure:
             problem = self._problem(step, failure)
             if failure.outcome in RUNAWAY:
@@ -148,7 +152,9 @@ class Run:
                 self._note(problem)
 
     def _checked_by(self, step: Step) -> Iterator[str]:
-        for _ in range(MAX_CHECKS_IN_A_CELL if "check" in step.source else 0):
+        if "check" not in step.source:
+            return
+        for _ in range(MAX_CHECKS_IN_A_CELL):
             try:
                 question = self._call(self._student, "next_checked")
             except Failure:
@@ -171,7 +177,8 @@ class Run:
     def _note(self, problem: Problem) -> None:
         if len(self.problems) < MAX_PROBLEMS:
             self.problems.append(problem)
-            self.has_untrusted_problems |= self._has_seen_hidden
+            if self._has_seen_hidden:
+                self.has_untrusted_problems = True
 
     def _run_tests(self, tests: Iterable[Test]) -> None:
         for test in tests:
@@ -191,7 +198,8 @@ class Run:
                 self.modes[test] = Mode(ruling.obstacle)
                 raise _Again
             self.rulings[test] = ruling
-            self._has_seen_hidden |= ruling.gave_arguments and test.hidden_from is not None
+            if ruling.gave_arguments and test.hidden_from is not None:
+                self._has_seen_hidden = True
 
     def _ruling(self, test: Test) -> Ruling:
         mode, data = self.modes[test], msgspec.msgpack.encode(test)
@@ -200,9 +208,8 @@ class Run:
                 return _untrusted(self._call(self._student, "run_beside", data), test)
             self._student.begin()
             # What a hidden part computes must stay out of the student's reach.
-            visible = test.source.split("\n")[: test.hidden_from and test.hidden_from - 1]
-            hidden = set(re.findall(r"\w+", "\n".join(test.source.split("\n")[len(visible) :])))
-            wanted = (self._words & set(re.findall(r"\w+", "\n".join(visible)))) - hidden
+            public, hidden = test.split()
+            wanted = (self._words & _words_in(public)) - _words_in(hidden)
             rebound = set() if self._given.has_solution else self._rebound
             self._rebound = set()
             said = self._call(self._judge, "run", data, self._relay, mode.objects, rebound, wanted)
@@ -224,6 +231,10 @@ class Run:
 
 class _StudentStopped(BaseException):
     """Not an `Exception`, which would be handed to the test."""
+
+
+def _words_in(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
 
 
 def _untrusted(data: Any, test: Test) -> Ruling:
