@@ -75,10 +75,7 @@ def test_the_example_in_the_authors_guide_verifies(course):
     page = ROOT / "docs/authors.md"
     master, check = blocks(page, "python")
     course.master.write_text(f"{course.master.read_text()}\n\n{master}")
-    imports = "import pytest\nfrom autograder.checks import expect_close\n"
-    (course.checks / "test_doubling.py").write_text(
-        imports + check.replace("@pytest.mark.hidden\n", "")
-    )
+    (course.checks / "test_doubling.py").write_text(check)
     (course.checks / "mistakes/doubling.toml").write_text(*blocks(page, "toml"))
     assert "5 known mistakes" in autograder("verify", cwd=course.root).stdout
 
