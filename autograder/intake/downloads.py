@@ -3,12 +3,12 @@
 Imports `dates`, `files`, `notebook` and `submission`. Submissions leave here without their digest.
 """
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -117,8 +117,7 @@ def _blackboard(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
             if receipt and m["head"].endswith(f"_{receipt['username']}"):
                 titles.add(m["head"].removesuffix(receipt["username"]))
                 names[m["head"]] = files.printable(receipt["name"])
-    shared = os.path.commonprefix([m["head"] for _, m in found])  # noqa: RUF071 (not paths)
-    prefixes = [*sorted(titles, key=len, reverse=True), shared[: shared.rfind("_") + 1]]
+    prefixes = [*sorted(titles, key=len, reverse=True), _shared_title(m["head"] for _, m in found)]
     for file, m in found:
         head = m["head"]
         title = next((p for p in prefixes if p and head.startswith(p)), head[: head.rfind("_") + 1])
@@ -129,6 +128,12 @@ def _blackboard(listing: Sequence[File], limits: Limits) -> Iterator[Claim]:
             head.removeprefix(title), "", "blackboard", names.get(head, ""), None, when
         )
         yield file, attempt, _named(file, m["file"] or "")
+
+
+def _shared_title(heads: Iterable[str]) -> str:
+    """`Lab_1_` for `Lab_1_s1` and `Lab_1_s2`."""
+    columns = zip(*(head.split("_")[:-1] for head in heads), strict=False)
+    return "".join(f"{words[0]}_" for words in takewhile(lambda c: len(set(c)) == 1, columns))
 
 
 def _text(file: File, limits: Limits) -> str:
