@@ -19,6 +19,7 @@ from ..course.imports import imported_packages, package_at, package_of
 from ..course.layout import Layout
 from ..course.master import FIGURES
 from ..course.mistakes import Variant
+from ..course.packages import require_installed
 from ..errors import UserError
 from ..sandbox.inside.capture import Capture
 from ..sandbox.inside.entropy import seed_generators
@@ -39,6 +40,7 @@ class Workplace:
     """
 
     def __init__(self, assignment: Assignment) -> None:
+        require_installed(assignment.packages)
         self._assignment = assignment
         self._provided = assignment.provided_files
         self._files = [name for name in self._provided if package_at(name) != FIGURES]

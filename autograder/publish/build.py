@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..course.assignment import Assignment, write_files
 from ..course.ipynb import notebook_bytes
-from ..course.packages import require_installed
 from ..course.template import notebook_cells
 from ..grading.reference import Reference
 from .bundle import bundle_files
@@ -17,7 +16,6 @@ from .handout import handout_files
 def build(assignment: Assignment, output: Path) -> list[Path]:
     """Nothing is written unless all of it can be."""
     name = assignment.name
-    require_installed(assignment.packages)
     handout = handout_files(Reference(assignment))
     solved = notebook_cells(assignment.master, assignment.forbidden, solved=True)
     built = {

@@ -81,7 +81,7 @@ def watch(shell: Any) -> None:
         for name, old in before.items():
             unchanged = shell.user_ns.get(name) is old
             if name in typed and unchanged and error:
-                title = f"The cell that defines `{name}` stopped early. Mend it, and run it again"
+                title = f"The cell that defines `{name}` stopped early. Fix it, and run it again"
                 undefined[name] = title, _detail(error, result.execution_count)
             elif name in typed or not unchanged:
                 undefined.pop(name, None)

@@ -23,6 +23,14 @@ def test_points_change_everywhere_with_one_edit(course, tmp_path):
     assert [item.points for item in course.load().questions[-1].rubric] == [2.5, 2.5]
 
 
+@pytest.mark.parametrize("command", ["verify", "build"])
+def test_a_missing_package_is_named_before_the_master_runs(course, command):
+    course.configure({"assignments": {"smooth": {"packages": ["not-installed-here"]}}})
+    course.edit(course.master, "import numpy as np", "import numpy as np, not_installed_here")
+    said = autograder(command, cwd=course.root, status=2).stderr
+    assert "-m pip install not-installed-here" in said
+
+
 def test_init_and_new_overwrite_nothing(course):
     before = course.master.read_text()
     assert "not an empty folder" in autograder("init", course.root, status=2).stderr

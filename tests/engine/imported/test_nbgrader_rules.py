@@ -136,6 +136,17 @@ def test_a_later_answer_can_use_what_a_test_cell_made(tmp_path):
         assert scores(grade(cells)) == {"loads": 1, "sizes": 1}
 
 
+def test_a_test_that_the_solution_passes_only_beside_it_runs_there(tmp_path):
+    cells = [
+        answer("a", "TABLE = []\ndef size():\n    return len(TABLE)"),
+        check("grows", "TABLE.append(1)\nassert size() == 1"),
+    ]
+    with grading(write(tmp_path / "ps/work.ipynb", cells)) as (grader, grade):
+        assert all("only there" in mode.obstacle for mode in grader.modes.values())
+        assert scores(grade(cells)) == {"grows": 1}
+        assert scores(grade(edited(cells, ("len(TABLE)", "0")))) == {"grows": 0}
+
+
 def test_an_import_that_is_the_answer_must_be_made(tmp_path):
     cells = [answer("a", "import numpy as np"), check("imports", "assert np.pi > 3")]
     with grading(write(tmp_path / "ps/work.ipynb", cells)) as (_, grade):
