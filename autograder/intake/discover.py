@@ -162,8 +162,8 @@ class _Finder:
     def unzipped(self, unit: list[File]) -> list[File]:
         """What a lone zip holds; nothing for anything else."""
         if len(unit) == 1 and files.split_name(unit[0].name)[1] == "zip":
-            with suppress(Unreadable):  # `load` gives the cause
-                return files.list_download(unit[0])
+            with suppress(Unreadable), files.opened(unit[0]) as stream:  # `load` gives the cause
+                return files.list_zip(stream, unit[0], files.MAX_DOWNLOAD_DIRECTORY_MB)
         return []
 
     def within(self, unit: list[File], fewest: int | None) -> list[Submission]:

@@ -5,6 +5,7 @@ Imports `submission` and the shared types.
 
 import bz2
 import hashlib
+import io
 import math
 import os
 import re
@@ -164,13 +165,11 @@ def open_zip(stream: IO[bytes], name: str, directory_mb: int) -> zipfile.ZipFile
     return archive
 
 
-def list_download(file: File) -> list[File]:
-    """What a zip on disk holds, which may be a whole class's work."""
-    with _reading(file), _open(_path(file)) as stream:
-        return list_zip(open_zip(stream, file.name, MAX_DOWNLOAD_DIRECTORY_MB), file.source)
+def list_zip(stream: IO[bytes], file: File, directory_mb: int) -> list[File]:
+    return list_entries(open_zip(stream, file.name, directory_mb), file.source)
 
 
-def list_zip(archive: zipfile.ZipFile, source: str) -> list[File]:
+def list_entries(archive: zipfile.ZipFile, source: str) -> list[File]:
     files = []
     for position, entry in enumerate(archive.infolist()):
         name, problem = entry.filename, ""
@@ -197,9 +196,18 @@ def list_zip(archive: zipfile.ZipFile, source: str) -> list[File]:
     return files
 
 
-def read(file: File, limits: Limits, archive: zipfile.ZipFile | None = None) -> bytes:
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    """A file that is on disk by itself."""
+    with _reading(file), _open(_path(file)) as stream:
+        yield stream
+
+
+def read(file: File, limits: Limits, archive: zipfile.ZipFile | bytes | None = None) -> bytes:
     """No more is unpacked than the declared size. `archive` is its zip, if that is in memory."""
     _refuse_if_over(file.size, file, limits)
+    if isinstance(archive, bytes):
+        archive = open_zip(io.BytesIO(archive), file.name, MAX_DIRECTORY_MB)
     with _reading(file), _unpacking(file, limits, archive) as stream:
         data = stream.read(file.size + 1)
     if len(data) != file.size:

@@ -160,7 +160,7 @@ class _Unpacker:
             raise Unreadable(f"It has zips within zips more than {files.MAX_NESTING} deep.")
         if self.zips > files.MAX_ZIPS:
             raise Unreadable(f"It holds more than {files.MAX_ZIPS} zips.")
-        listing = files.list_zip(archive, item.file.source)
+        listing = files.list_entries(archive, item.file.source)
         inside = [replace(file, name=f"{item.file.name}/{file.name}") for file in listing]
         return self.unpack(inside, archive, item.order)
 
