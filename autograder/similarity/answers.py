@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..reports.notebook_view import Part, parts
 from ..work import Cell, Work
@@ -32,12 +33,9 @@ class Reader:
     def __init__(self, course: Course) -> None:
         self.course = course
         self._handed_out = frozenset(cell.source.strip() for cell in course.template)
-        self._given = {
-            fingerprint
-            for cell in course.template
-            for passage in _all_passages(cell)
-            for fingerprint in passage.prints
-        }
+        given = [passage for cell in course.template for passage in _all_passages(cell)]
+        self._given = {fingerprint for passage in given for fingerprint in passage.prints}
+        self._given_lines = {(passage.prints[0], passage.names) for passage in given}
 
     def submission(
         self, work: Work, written: Mapping[str, str | None], outputs: Mapping[str, int]
@@ -69,7 +67,19 @@ class Reader:
         return Reading(shown, self._own([*found, *_wrong_outputs(outputs)]))
 
     def _own(self, found: Iterable[Found]) -> list[Found]:
-        return [each for each in found if self._given.isdisjoint(each.passage.prints)]
+        own = []
+        for each in found:
+            passage = each.passage
+            if self._given.isdisjoint(passage.prints):
+                own.append(each)
+            elif passage.kind is Kind.CODE:
+                shape, in_context = passage.prints
+                if in_context in self._given or (shape, passage.names) in self._given_lines:
+                    continue
+                # It only looks like a line that was handed out.
+                half = replace(passage, size=passage.size / 2, prints=(in_context,))
+                own.append(replace(each, passage=half))
+        return own
 
     def _answers(self, shown: list[Part], work: Work) -> Iterator[tuple[str, int, Definition]]:
         """A helper goes with the first question that uses it."""

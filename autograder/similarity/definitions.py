@@ -154,6 +154,7 @@ def _passages(scope: _Scope, attributes: dict[str, int]) -> Iterator[Passage]:
         made_from = [0 if name in shape.sets else origins.get(name, 0) for name in shape.names]
         prints = shape.form, hash((shape.form, *made_from))
         size = min(shape.size / FULL_LINE, 1)
-        yield (passage := Passage(Kind.CODE, line.first, line.last, size, prints, scope.name))
+        passage = Passage(Kind.CODE, line.first, line.last, size, prints, scope.name, shape.names)
+        yield passage
         yield from (name_passage(name, passage) for name in shape.sets if name not in origins)
         origins.update((name, _origin(shape, name)) for name in shape.sets)

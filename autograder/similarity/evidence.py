@@ -143,7 +143,7 @@ class Weigher:
             yield f"{words} of {len(words_of(text.source))} words are in the same rare phrases."
         if comments := of(Kind.COMMENT, rare):
             yield f"They have the same wording in {_counted(len(comments), 'comment')}."
-        if names := list(dict.fromkeys(found.passage.name for found in of(Kind.NAME, rare))):
+        if names := list(dict.fromkeys(found.passage.names[0] for found in of(Kind.NAME, rare))):
             longest = sorted(names, key=len, reverse=True)[:_NAMED]
             yield f"Both chose rare names: {', '.join(f'`{name}`' for name in longest)}."
         for found in of(Kind.WRONG_OUTPUT, rare):

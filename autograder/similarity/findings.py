@@ -18,7 +18,7 @@ class Findings:
         self.gathered, self.sources, self.notes = gathered, gathered.sources, list(gathered.notes)
         self.count = sum(bool(source.attempt) for source in self.sources)
         profiles = [Profile.of(gathered.read(n)) for n in range(len(self.sources))]
-        self.index = Index(profiles, self._teams())
+        self.index = Index(profiles, self._teams(), gathered.has_template)
         self.pairs = self._pairs()  # the highest score first
         self.flagged = [pair for pair in self.pairs if pair.score >= FLAGGED]
         self.notes += self._widespread()

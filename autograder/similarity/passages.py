@@ -37,7 +37,7 @@ class Passage(Struct, frozen=True):
     size: float  # in full lines of code
     prints: tuple[int, ...]  # its fingerprints, which share its size
     function: str = ""
-    name: str = ""  # of a variable, if that is what it is
+    names: tuple[str, ...] = ()  # of its variables
 
 
 def words_of(text: str) -> list[str]:
@@ -46,7 +46,7 @@ def words_of(text: str) -> list[str]:
 
 def name_passage(name: str, line: Passage) -> Passage:
     size = min(len(name) / _LETTERS_IN_A_LINE, _MOST_FOR_A_NAME)
-    return Passage(Kind.NAME, line.first, line.last, size, (hash(name),), line.function, name)
+    return Passage(Kind.NAME, line.first, line.last, size, (hash(name),), line.function, (name,))
 
 
 def comment_passage(text: str, number: int) -> Passage | None:

@@ -17,12 +17,13 @@ from .answers import Found, Reading
 FLAGGED = 0.5
 LISTED = 0.15  # lower scores are not kept
 # docs/similarity.md says what the next four were measured on.
-WHOLE_DOUBT = 6.0  # the least that a whole submission must share, even if that is all it has
+WHOLE_DOUBT = 2.5  # the least that a whole submission must share, even if that is all it has
 COINCIDENCE = 1.5  # what one function may share, and that count for nothing
 FUNCTIONS_DOUBT = 3.0  # the least that functions must share beyond that
 _LARGE_CLASS = 50  # in a smaller one, what few have may yet be the usual way, so more is asked
 _MANY = 0.25  # what this share of everyone has weighs nothing
 _FEWEST_TO_BE_MANY = 5
+_HANDED_OUT = 0.34  # where the template is unknown, what more than this share have is taken for it
 _NEARLY_ALL, _MUCH = 0.9, 20
 _AT_ONCE = 100  # submissions, which bounds the memory
 
@@ -68,7 +69,9 @@ class Match(NamedTuple):
 
 
 class Index:
-    def __init__(self, profiles: Sequence[Profile], teams: Sequence[int]) -> None:
+    def __init__(
+        self, profiles: Sequence[Profile], teams: Sequence[int], has_template: bool
+    ) -> None:
         """The work of one team counts once towards making a passage common."""
         self._profiles = profiles
         everything = np.concatenate([profile.prints for profile in profiles])
@@ -80,6 +83,8 @@ class Index:
         self._holders = np.bincount((members @ has).tocoo().col, minlength=len(self._prints))
         self.everyone = len(set(teams))
         self._rarities = _rarity(self._holders, self.everyone)
+        if not has_template:
+            self._rarities[self._holders > _HANDED_OUT * self.everyone] = 0
         self._caution = max(math.log(_LARGE_CLASS) / math.log(self.everyone + 1), 1)
         self._who_has = has.T.tocsr()
 
@@ -117,13 +122,18 @@ class Index:
         units = csr_array((weights, (rows, columns)), (ends[-1], len(self._prints)))
         units.eliminate_zeros()
         shared = units @ self._who_has
-        beyond = shared.copy()
-        beyond.data = self.beyond_coincidence(shared.data, np.repeat(own, np.diff(shared.indptr)))
         adding = _ones(np.arange(ends[-1]), ends, ends[-1])  # a submission's units together
-        in_all, in_functions = (adding @ shared).toarray(), (adding @ beyond).toarray()
-        # Extras can take what is shared past a submission's own weight.
-        most = np.maximum((adding @ own)[:, None], in_all)
-        as_a_whole = (in_all / (most + WHOLE_DOUBT * self._caution)).round(3)
+
+        def total(values: np.ndarray) -> np.ndarray:
+            by_unit = csr_array((values, shared.indices, shared.indptr), shared.shape)
+            return np.asarray((adding @ by_unit).toarray(), float)
+
+        share = _share(total(shared.data), (adding @ own)[:, None]) ** self._caution
+        # The lines of one function go together, so it takes several to show anything.
+        spread = total(np.minimum(shared.data, 1))
+        as_a_whole = (share * spread / (spread + WHOLE_DOUBT * self._caution**0.5)).round(3)
+        own_of_each = np.repeat(own, np.diff(shared.indptr))
+        in_functions = total(self.beyond_coincidence(shared.data, own_of_each))
         by_functions = (in_functions / (in_functions + FUNCTIONS_DOUBT * self._caution)).round(3)
         for row, other in np.argwhere(np.maximum(as_a_whole, by_functions) >= LISTED).tolist():
             scores = float(as_a_whole[row, other]), float(by_functions[row, other])
@@ -131,8 +141,13 @@ class Index:
 
     def beyond_coincidence(self, shared: np.ndarray, own: np.ndarray) -> np.ndarray:
         """For each unit. Half of a long function says much less than all of a short one."""
-        share = np.divide(shared, own, np.ones_like(shared), where=shared < own)
-        return np.asarray(np.maximum(shared * share - COINCIDENCE * self._caution, 0))
+        beyond = shared * _share(shared, own) - COINCIDENCE * self._caution
+        return np.asarray(np.maximum(beyond, 0))
+
+
+def _share(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """At most 1, although extras can take what is shared past a submission's own weight."""
+    return np.asarray(np.divide(shared, own, np.ones_like(shared), where=shared < own))
 
 
 def _ones(columns: np.ndarray, ends: np.ndarray, width: int) -> csr_array:
@@ -143,5 +158,5 @@ def _ones(columns: np.ndarray, ends: np.ndarray, width: int) -> csr_array:
 def _rarity(holders: np.ndarray, everyone: int) -> np.ndarray:
     """1 for what only two have, falling to 0 for what many have."""
     many = max(_MANY * everyone, _FEWEST_TO_BE_MANY)
-    rarity: np.ndarray = 1 - np.log(np.maximum(holders - 1, 1)) / math.log(many)
-    return np.maximum(rarity, 0).astype("f4")
+    rarity = 1 - np.log(np.maximum(holders - 1, 1)) / math.log(many)
+    return np.array(np.maximum(rarity, 0), "f4")

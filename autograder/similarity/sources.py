@@ -23,6 +23,10 @@ from .course import course_of
 from .loose import LooseFiles
 
 REFERENCE = "the reference"
+_NO_TEMPLATE = (
+    "The course holds no blank notebook, so whatever over a third of the class have is taken to be "
+    "handed out. See that a marked passage was not. With Otter's master as --course, it is known."
+)
 
 
 class Source(Struct, frozen=True):
@@ -36,6 +40,7 @@ class Source(Struct, frozen=True):
 
 class Gathered(Struct, frozen=True):
     title: str
+    has_template: bool  # a bundle of Otter's may hold none
     sources: list[Source]  # the class first
     outputs: list[dict[str, int]]  # for each: by question, which telling wrong outputs it gives
     notes: list[str]
@@ -69,7 +74,10 @@ def gather(
                     sources += _earlier(books.enter_context(Gradebook(folder)), reader)
             for work in _not_handed_in(works, book):
                 sources.append(Source(work.filename, partial(reader.whole, work)))
-        yield Gathered(assignment.title, sources, _wrong_outputs(sources), notes)
+        has_template = bool(assignment.template)
+        if not has_template:
+            notes.append(_NO_TEMPLATE)
+        yield Gathered(assignment.title, has_template, sources, _wrong_outputs(sources), notes)
 
 
 def _not_handed_in(works: list[Work], book: Gradebook) -> Iterator[Work]:
