@@ -7,13 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..reports.notebook_view import Part, parts
-from ..work import Cell, Work
+from ..reports.pasted import without_data
+from ..work import Work
 from .course import Course
 from .definitions import Definition, definitions_in
 from .passages import Kind, Passage, prose_passages
 
-# Of each submission's own code, and of each written answer. Past them, it is data and no answer.
-MOST_CODE, MOST_PROSE = 300_000, 20_000  # characters
+# Characters in all of a submission's own cells, and in one written answer. More is data.
+MOST_TEXT, MOST_PROSE = 300_000, 20_000
+_TOO_LONG = "# This is too long to be compared."
 _WRONG_OUTPUTS = 3  # lines of code that they are worth together: one slip can spoil many answers
 _CODE_IN_PROSE = re.compile(r"(?m)^ {4}(?! *[#*-]).*")
 
@@ -33,7 +35,9 @@ class Reader:
     def __init__(self, course: Course) -> None:
         self.course = course
         self._handed_out = frozenset(cell.source.strip() for cell in course.template)
-        given = [passage for cell in course.template for passage in _all_passages(cell)]
+        # The words of code too, since a comment can be copied into an answer as a prompt can.
+        given = [passage for cell in course.template for passage in prose_passages(cell.source)]
+        given += (p for c in course.template if c.kind == "code" for p in _code_passages(c.source))
         self._given = {fingerprint for passage in given for fingerprint in passage.prints}
         self._given_lines = {(passage.prints[0], passage.names) for passage in given}
 
@@ -41,14 +45,14 @@ class Reader:
         self, work: Work, written: Mapping[str, str | None], outputs: Mapping[str, int]
     ) -> Reading:
         """Only answers, and the code that they use. `outputs` tells apart the wrong ones."""
-        shown = list(parts(work, self._handed_out))
+        shown = self._parts(work)
         found = [
             Found(question, part, passage)
             for question, part, definition in self._answers(shown, work)
             for passage in definition.passages
         ]
         for question, text in written.items():
-            if text := (text or "")[:MOST_PROSE]:
+            if text := _prose(text or ""):
                 prose = _CODE_IN_PROSE.sub(lambda code: " " * len(code[0]), text)
                 found += (Found(question, len(shown), each) for each in prose_passages(prose))
                 shown.append(Part(f"answer to {question}", False, text, False))
@@ -56,15 +60,26 @@ class Reader:
 
     def whole(self, work: Work, outputs: Mapping[str, int]) -> Reading:
         """Work from elsewhere may have the answers under any name."""
-        shown = list(parts(work, self._handed_out))
+        shown = self._parts(work)
         found = [
             Found("", position, passage)
-            for position, part in _readable(shown)
+            for position, part in enumerate(shown)
             if not part.provided
-            for passage in _all_passages(Cell("code" if part.code else "markdown", part.source))
-            if passage.kind is not Kind.PROSE or not part.code
+            for passage in (_code_passages if part.code else prose_passages)(part.source)
         ]
         return Reading(shown, self._own([*found, *_wrong_outputs(outputs)]))
+
+    def _parts(self, work: Work) -> list[Part]:
+        """A huge cell is passed over, so that it cannot hide the others."""
+        shown, room = [], MOST_TEXT
+        for part in parts(work, self._handed_out):
+            source = part.source if part.code else _prose(part.source)
+            if len(source) > room:
+                source = _TOO_LONG
+            elif not part.provided:
+                room -= len(source)
+            shown.append(replace(part, source=source))
+        return shown
 
     def _own(self, found: Iterable[Found]) -> list[Found]:
         own = []
@@ -85,7 +100,7 @@ class Reader:
         """A helper goes with the first question that uses it."""
         definitions = [
             (position, definition)
-            for position, part in _readable(shown)
+            for position, part in enumerate(shown)
             if part.code
             for definition in definitions_in(part.source)
         ]
@@ -116,19 +131,10 @@ def _wrong_outputs(outputs: Mapping[str, int]) -> Iterator[Found]:
         yield Found(question, -1, Passage(Kind.WRONG_OUTPUT, 0, 0, size, prints))
 
 
-def _readable(shown: list[Part]) -> Iterator[tuple[int, Part]]:
-    """A huge cell is passed over, so that it cannot hide the others."""
-    room = MOST_CODE
-    for position, part in enumerate(shown):
-        size = len(part.source) if part.code else min(len(part.source), MOST_PROSE)
-        if size <= room:
-            room -= size
-            yield position, part
+def _prose(text: str) -> str:
+    return without_data(text)[:MOST_PROSE]
 
 
-def _all_passages(cell: Cell) -> Iterator[Passage]:
-    """Also the words of code, since a comment can be copied into an answer as a prompt can."""
-    yield from prose_passages(cell.source[:MOST_PROSE])
-    if cell.kind == "code":
-        for definition in definitions_in(cell.source):
-            yield from definition.passages
+def _code_passages(source: str) -> Iterator[Passage]:
+    for definition in definitions_in(source):
+        yield from definition.passages

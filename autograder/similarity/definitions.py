@@ -4,19 +4,20 @@ A line is known by its shape, and by its shape together with those of the lines 
 variables. Neither depends on a name, on the order of methods, or on lines that are put between.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from .lines import CLOSING, OPENING, Line, split
 from .passages import Kind, Passage, comment_passage, name_passage
 from .shapes import Shape, shape_of
 
 FULL_LINE = 16  # tokens; a shorter line says less about who wrote it
+_LONGEST_LINE = 300  # the rest is data
 _SAYS_NOTHING = {"import", "from", "pass", "print", "assert", "raise", "del", "global", "%", "!"}
 _NEVER_RUNS = [[word, value] for word in ("if", "while") for value in ("False", "0", "None")]
 
@@ -24,17 +25,9 @@ _NEVER_RUNS = [[word, value] for word in ("if", "while") for value in ("False", 
 class Definition(Struct):
     """A function, a class, or another top-level statement with its block."""
 
-    first: int
-    last: int
     binds: set[str]
     uses: set[str]
     passages: list[Passage]
-
-    def add_comment(self, comment: Passage) -> None:
-        """It goes with the function of the next line."""
-        below = (p for p in self.passages if p.kind is Kind.CODE and p.last >= comment.first)
-        line = min(below, key=lambda passage: passage.first, default=comment)
-        self.passages.append(replace(comment, function=line.function))
 
 
 class _Scope(Struct):
@@ -50,12 +43,13 @@ class _Scope(Struct):
 def definitions_in(source: str) -> list[Definition]:
     lines, comments = split(source)
     found = [_definition(block) for block in _blocks(list(_live(lines)))]
-    position = 0
-    for comment in comments if found else ():
-        while position + 1 < len(found) and found[position].last < comment.number:
-            position += 1
-        if passage := comment_passage(comment.text, comment.number):
-            found[position].add_comment(passage)
+    code = [(passage, each) for each in found for passage in each.passages]
+    code.sort(key=lambda pair: pair[0].last)
+    for comment in comments if code else ():  # each goes with the next line, or else the last
+        position = bisect_left(code, comment.number, key=lambda pair: pair[0].last)
+        line, definition = code[min(position, len(code) - 1)]
+        if passage := comment_passage(comment, line.function):
+            definition.passages.append(passage)
     return found
 
 
@@ -103,7 +97,7 @@ def _definition(block: list[Line]) -> Definition:
     for function in functions:
         function.lines = _without_unused(function.lines)
         passages += _passages(function, attributes)
-    return Definition(block[0].first, block[-1].last, binds, uses, passages)
+    return Definition(binds, uses, passages)
 
 
 def _scopes(block: list[Line]) -> list[_Scope]:
@@ -119,7 +113,7 @@ def _scopes(block: list[Line]) -> list[_Scope]:
             receiver = parameters[0] if parameters and is_method else ""
             scopes.append(scope := _Scope("".join(line.tokens[1:2]), receiver, parameters, []))
         elif line.tokens[0] not in ("def", "class", "@"):
-            scope.lines.append((line, shape_of(tuple(line.tokens), scope.receiver)))
+            scope.lines.append((line, shape_of(tuple(line.tokens[:_LONGEST_LINE]), scope.receiver)))
     return scopes
 
 
@@ -149,9 +143,10 @@ def _origin(shape: Shape, name: str) -> int:
 
 
 def _passages(scope: _Scope, attributes: dict[str, int]) -> Iterator[Passage]:
-    origins = attributes | {name: place for place, name in enumerate(scope.parameters, 1)}
+    origins = {name: place for place, name in enumerate(scope.parameters, 1)}
     for line, shape in scope.lines:
-        made_from = [0 if name in shape.sets else origins.get(name, 0) for name in shape.names]
+        read = (name for name in shape.names if name not in shape.sets)
+        made_from = (origins.get(name) or attributes.get(name, 0) for name in read)
         prints = shape.form, hash((shape.form, *made_from))
         size = min(shape.size / FULL_LINE, 1)
         passage = Passage(Kind.CODE, line.first, line.last, size, prints, scope.name, shape.names)

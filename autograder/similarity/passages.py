@@ -7,14 +7,16 @@ from enum import Enum
 
 from msgspec import Struct
 
+from .lines import Comment
+
 PHRASE = 5  # words in a row
 _WORDS_IN_A_LINE = 3  # of prose, that say as much about their author as a line of code does
 _LETTERS_IN_A_LINE, _MOST_FOR_A_NAME = 50, 0.3
 _SHORTEST_COMMENT, _FULL_COMMENT = 4, 10  # words
 # Chinese and Japanese put no spaces between words, which have about two characters.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-# A formula can be written in few ways, and a link or a pasted image in one.
-_NOT_PROSE = re.compile(r"\$\$[^$]*+\$\$|\$[^$\n]*+\$|\]\([^()\s]*+\)|https?://\S++|data:\S++")
+# A formula can be written in few ways, and a link in one.
+_NOT_PROSE = re.compile(r"\$\$[^$]*+\$\$|\$[^$\n]*+\$|\]\([^()\s]*+\)|https?://\S++")
 
 
 class Kind(Enum):
@@ -49,12 +51,12 @@ def name_passage(name: str, line: Passage) -> Passage:
     return Passage(Kind.NAME, line.first, line.last, size, (hash(name),), line.function, (name,))
 
 
-def comment_passage(text: str, number: int) -> Passage | None:
-    words = words_of(text)
+def comment_passage(comment: Comment, function: str) -> Passage | None:
+    words = words_of(comment.text)
     if len(words) < _SHORTEST_COMMENT:
         return None
-    size = min(len(words) / _FULL_COMMENT, 1)
-    return Passage(Kind.COMMENT, number, number, size, _phrases(words) or (hash(tuple(words)),))
+    size, prints = min(len(words) / _FULL_COMMENT, 1), _phrases(words) or (hash(tuple(words)),)
+    return Passage(Kind.COMMENT, comment.number, comment.number, size, prints, function)
 
 
 def _phrases(words: list[str]) -> tuple[int, ...]:

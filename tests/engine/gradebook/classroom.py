@@ -161,9 +161,9 @@ class Classroom:
             adopt(book, load_assignment(self.course, None))
             yield book
 
-    def store(self, results, *, digest="1", cells=None, **identity):
+    def store(self, results, *, digest="1", cells=None, images=None, **identity):
         """Put made-up results in the gradebook, by student, as `grade` would."""
-        work = Work("sums.ipynb", cells or (Cell("code", RIGHT),))
+        work = Work("sums.ipynb", cells or (Cell("code", RIGHT),), images=images or {})
         with self.book() as book:
             for given in register(book, [Submission(s, digest, **identity) for s in results]):
                 book.save(book.setup, given.attempt, work, results[given.student], False)
