@@ -127,6 +127,9 @@ class StandIn:
     def __subclasscheck__(self, value: object) -> bool:
         return type(value) is StandIn and bool(self._do("issubclass", value, self))
 
+    def __mro_entries__(self, bases: object) -> NoReturn:
+        raise CheckError("it subclasses a class of the student's")
+
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """So that `isinstance` knows it by a library's class that the check has imported."""

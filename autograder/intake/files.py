@@ -5,7 +5,6 @@ Imports `submission` and the shared types.
 
 import bz2
 import hashlib
-import io
 import math
 import os
 import re
@@ -203,11 +202,9 @@ def opened(file: File) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def read(file: File, limits: Limits, archive: zipfile.ZipFile | bytes | None = None) -> bytes:
+def read(file: File, limits: Limits, archive: zipfile.ZipFile | None = None) -> bytes:
     """No more is unpacked than the declared size. `archive` is its zip, if that is in memory."""
     _refuse_if_over(file.size, file, limits)
-    if isinstance(archive, bytes):
-        archive = open_zip(io.BytesIO(archive), file.name, MAX_DIRECTORY_MB)
     with _reading(file), _unpacking(file, limits, archive) as stream:
         data = stream.read(file.size + 1)
     if len(data) != file.size:

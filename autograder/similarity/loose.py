@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from zipfile import ZipFile
 
 from msgspec.structs import replace
 
@@ -29,7 +30,9 @@ class LooseFiles:
             listing = [files.on_disk(str(path.resolve()), path.as_posix())]
         return self._among(listing, None, 0)
 
-    def _among(self, listing: Iterable[File], archive: bytes | None, depth: int) -> Iterator[Work]:
+    def _among(
+        self, listing: Iterable[File], archive: ZipFile | None, depth: int
+    ) -> Iterator[Work]:
         for file in filter(files.is_work, listing):
             try:
                 if files.split_name(file.name)[1] != "zip":
@@ -40,10 +43,11 @@ class LooseFiles:
             except Unreadable as cause:
                 self._notes.append(f"Not compared: {cause}")
 
-    def _zipped(self, file: File, archive: bytes | None, depth: int) -> Iterator[Work]:
+    def _zipped(self, file: File, archive: ZipFile | None, depth: int) -> Iterator[Work]:
         if file.packed:
-            archive = files.read(file, self._limits, archive)
-            listing = files.list_zip(io.BytesIO(archive), file, files.MAX_DIRECTORY_MB)
+            data = files.read(file, self._limits, archive)
+            archive = files.open_zip(io.BytesIO(data), file.name, files.MAX_DIRECTORY_MB)
+            listing = files.list_entries(archive, file.source)
             if cause := files.excess(listing, self._limits):
                 raise Unreadable(f"{file.name}: {cause}")
         else:

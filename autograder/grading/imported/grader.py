@@ -9,6 +9,7 @@ from ...course.imported.answers import find_answers
 from ...course.imported.assignment import Imported
 from ...course.imported.given import obstacle
 from ...course.imported.model import Sheet
+from ...course.misfit import blank_notice
 from ...course.model import Question
 from ...results import (
     DIGITS,
@@ -165,7 +166,7 @@ class ImportedGrader:
             return ""
         handed_out = {cell.source.strip() for cell in self.assignment.template}
         if handed_out and {cell.source.strip() for cell in work.cells} <= {"", *handed_out}:
-            return f"{work.filename} has no answers in it: it is the blank notebook, as handed out."
+            return blank_notice(work)
         outcomes = [check.outcome for question in scored for check in question.checks]
         if outcomes and set(outcomes) == {Outcome.MISSING}:
             return (
@@ -196,7 +197,4 @@ def _is_shown(test: Test, ruling: Ruling | None) -> bool:
 
 
 def _public_part(test: Test) -> Test:
-    if test.hidden_from is None:
-        return test
-    source = "\n".join(test.source.split("\n")[: test.hidden_from - 1])
-    return replace(test, source=source, hidden_from=None)
+    return replace(test, source=test.split()[0], hidden_from=None)

@@ -147,6 +147,16 @@ def test_a_test_that_the_solution_passes_only_beside_it_runs_there(tmp_path):
         assert scores(grade(edited(cells, ("len(TABLE)", "0")))) == {"grows": 0}
 
 
+def test_a_test_that_subclasses_an_answer_runs_beside_it(tmp_path):
+    cells = [
+        answer("a", "class P:\n    n = 1"),
+        check("sub", "class Q(P): pass\nassert Q().n == 1"),
+    ]
+    with grading(write(tmp_path / "ps/work.ipynb", cells)) as (grader, grade):
+        assert all("subclasses" in mode.obstacle for mode in grader.modes.values())
+        assert scores(grade(cells)) == {"sub": 1}
+
+
 def test_an_import_that_is_the_answer_must_be_made(tmp_path):
     cells = [answer("a", "import numpy as np"), check("imports", "assert np.pi > 3")]
     with grading(write(tmp_path / "ps/work.ipynb", cells)) as (_, grade):
