@@ -2,6 +2,7 @@
 
 A line is known by its shape, and by its shape together with those of the lines that made its
 variables. Neither depends on a name, on the order of methods, or on lines that are put between.
+That two lines follow each other adds to a match, and that they do not takes nothing from it.
 """
 
 from bisect import bisect_left
@@ -11,6 +12,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .lines import CLOSING, OPENING, Line, split
 from .passages import Kind, Passage, comment_passage, name_passage
@@ -18,6 +20,7 @@ from .shapes import Shape, shape_of
 
 FULL_LINE = 16  # tokens; a shorter line says less about who wrote it
 _LONGEST_LINE = 300  # the rest is data
+_ORDER = 0.25  # of a full line, for two lines that follow each other
 _SAYS_NOTHING = {"import", "from", "pass", "print", "assert", "raise", "del", "global", "%", "!"}
 _NEVER_RUNS = [[word, value] for word in ("if", "while") for value in ("False", "0", "None")]
 
@@ -144,6 +147,7 @@ def _origin(shape: Shape, name: str) -> int:
 
 def _passages(scope: _Scope, attributes: dict[str, int]) -> Iterator[Passage]:
     origins = {name: place for place, name in enumerate(scope.parameters, 1)}
+    previous = None
     for line, shape in scope.lines:
         read = (name for name in shape.names if name not in shape.sets)
         made_from = (origins.get(name) or attributes.get(name, 0) for name in read)
@@ -151,5 +155,9 @@ def _passages(scope: _Scope, attributes: dict[str, int]) -> Iterator[Passage]:
         size = min(shape.size / FULL_LINE, 1)
         passage = Passage(Kind.CODE, line.first, line.last, size, prints, scope.name, shape.names)
         yield passage
+        if previous:
+            order = (hash((previous.form, shape.form)),)
+            yield replace(passage, kind=Kind.ORDER, size=_ORDER, prints=order)
+        previous = shape
         yield from (name_passage(name, passage) for name in shape.sets if name not in origins)
         origins.update((name, _origin(shape, name)) for name in shape.sets)

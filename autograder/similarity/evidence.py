@@ -99,7 +99,7 @@ class Weigher:
     def _spans(self, reading: Reading) -> dict[int, Spans]:
         spans: defaultdict[int, Spans] = defaultdict(dict)
         for found in reading.found:
-            if found.passage.kind is not Kind.NAME and (mark := self._mark(found)):
+            if found.passage.kind not in (Kind.NAME, Kind.ORDER) and (mark := self._mark(found)):
                 place = found.passage.first, found.passage.last
                 if spans[found.part].get(place) != RARE:
                     spans[found.part][place] = mark
@@ -136,6 +136,8 @@ class Weigher:
                 f"{alike} of {len(code)} lines are the same but for names and layout. "
                 f"{self._who_else(lines)}"
             )
+        if steps := of(Kind.ORDER, rare):
+            yield f"{_counted(len(steps), 'time')}, one line follows another as it seldom does."
         if phrases := of(Kind.PROSE, rare):
             text = self._own.parts[phrases[0].part]
             spans = dict.fromkeys(((f.passage.first, f.passage.last) for f in phrases), RARE)

@@ -22,6 +22,7 @@ _NOT_PROSE = re.compile(r"\$\$[^$]*+\$\$|\$[^$\n]*+\$|\]\([^()\s]*+\)|https?://\
 class Kind(Enum):
     CODE = "code"
     PROSE = "prose"
+    ORDER = "order"  # of two lines
     NAME = "name"
     COMMENT = "comment"
     WRONG_OUTPUT = "wrong output"

@@ -18,7 +18,7 @@ FLAGGED = 0.5
 LISTED = 0.15  # lower scores are not kept
 # docs/similarity.md says what the next four were measured on.
 WHOLE_DOUBT = 2.5  # the least that a whole submission must share, even if that is all it has
-COINCIDENCE = 1.5  # what one function may share, and that count for nothing
+COINCIDENCE = 2.5  # what one function may share, and that count for nothing
 FUNCTIONS_DOUBT = 3.0  # the least that functions must share beyond that
 _LARGE_CLASS = 50  # in a smaller one, what few have may yet be the usual way, so more is asked
 _MANY = 0.25  # what this share of everyone has weighs nothing
@@ -119,16 +119,21 @@ class Index:
         weights = np.concatenate([p.sizes for p in profiles]) * self._rarities[columns]
         is_extra = np.concatenate([profile.is_extra for profile in profiles])
         own = np.bincount(rows, np.where(is_extra, 0, weights), ends[-1])  # by unit
-        units = csr_array((weights, (rows, columns)), (ends[-1], len(self._prints)))
-        units.eliminate_zeros()
-        shared = units @ self._who_has
+
+        def by_unit(weights: np.ndarray) -> csr_array:
+            units = csr_array((weights, (rows, columns)), (ends[-1], len(self._prints)))
+            units.eliminate_zeros()
+            return units
+
+        shared = by_unit(weights) @ self._who_has
         adding = _ones(np.arange(ends[-1]), ends, ends[-1])  # a submission's units together
 
         def total(values: np.ndarray) -> np.ndarray:
-            by_unit = csr_array((values, shared.indices, shared.indptr), shared.shape)
-            return np.asarray((adding @ by_unit).toarray(), float)
+            each = csr_array((values, shared.indices, shared.indptr), shared.shape)
+            return np.asarray((adding @ each).toarray(), float)
 
-        share = _share(total(shared.data), (adding @ own)[:, None]) ** self._caution
+        extras = (adding @ by_unit(weights * is_extra) @ self._who_has).toarray()
+        share = _share(total(shared.data), (adding @ own)[:, None] + extras) ** self._caution
         # The lines of one function go together, so it takes several to show anything.
         spread = total(np.minimum(shared.data, 1))
         as_a_whole = (share * spread / (spread + WHOLE_DOUBT * self._caution**0.5)).round(3)
