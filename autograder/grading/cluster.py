@@ -1,14 +1,17 @@
 """Grade on Dask workers that share no files with us. Each is sent the course, solutions and all."""
 
+import math
 import sys
 import tempfile
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..course.any_assignment import AnyAssignment, load_any
 from ..course.assignment import write_files
@@ -27,10 +30,19 @@ try:
 except ModuleNotFoundError as error:
     raise UserError('--scheduler needs Dask. Install the `cluster` extra: ".[cluster]"') from error
 
+dask: Any = distributed  # its client has no type annotations
+
 CONNECT_SECONDS = 20
 QUIET_SECONDS = 1
 _NO_WORKERS = "\nThe scheduler has no workers. Waiting for one: start it with `dask worker {}`."
-AHEAD = 4  # submissions in flight for each worker thread
+AHEAD = 3  # parcels in flight for each worker thread
+LARGEST_PARCEL = 8  # submissions: a second or two of work
+
+
+class _Read(NamedTuple):
+    submission: Submission
+    work: Work
+    job: Job
 
 
 class Course(distributed.WorkerPlugin):
@@ -74,68 +86,87 @@ class Course(distributed.WorkerPlugin):
             return self._grader
 
 
-def _grade(course: str, work: Work, job: Job) -> Result:
+def _grade(course: str, parcel: Sequence[tuple[Work, Job]]) -> list[Result]:
     plugin: Any = distributed.get_worker().plugins[course]
-    return job.run(plugin.grader(), work)
+    return [job.run(plugin.grader(), work) for work, job in parcel]
 
 
-def _await_result(client: Any, finishing: Any) -> None:
-    """Dask waits in silence for ever when it has no workers."""
-    next_look = time.monotonic() + QUIET_SECONDS
-    while not finishing.has_ready():
-        if time.monotonic() > next_look:
-            next_look = time.monotonic() + QUIET_SECONDS
-            with suppress(OSError):  # a lost scheduler cancels the futures, which is reported
-                if client.status == "running" and not client.nthreads():
-                    print(_NO_WORKERS.format(client.scheduler.address), file=sys.stderr)
-                    return
-        time.sleep(0.005)
+class _Run:
+    """Tasks go out in parcels, since Dask's cost for each would soon hold the workers up."""
+
+    def __init__(self, client: Any, course: Course) -> None:
+        self._client, self._course = client, course
+        self._finishing = dask.as_completed(loop=client.loop)
+        self._running: dict[Any, list[_Read]] = {}
+
+    def grade_all(self, assignment: AnyAssignment, tasks: Sequence[Task]) -> Iterator[Graded]:
+        left = deque(tasks)
+        while left:
+            room = AHEAD * max(1, sum(self._client.nthreads().values()))  # the cluster may grow
+            parcel = []
+            # Smaller towards the end, so that the workers finish together.
+            for _ in range(min(LARGEST_PARCEL, math.ceil(len(left) / room))):
+                submission, job = left.popleft()
+                work = read(submission, assignment)
+                if isinstance(work, Result):
+                    yield submission, None, work
+                else:
+                    parcel.append(_Read(submission, work, job))
+            if parcel:
+                self._send(parcel)
+            while len(self._running) >= room:
+                yield from self._collect()
+        while self._running:
+            yield from self._collect()
+
+    def _send(self, parcel: list[_Read]) -> None:
+        contents = [(each.work, each.job) for each in parcel]
+        future = self._client.submit(partial(_grade, self._course.name, contents), pure=False)
+        self._running[future] = parcel
+        self._finishing.add(future)
+
+    def _collect(self) -> list[Graded]:
+        self._await_result()
+        future = next(self._finishing)
+        parcel = self._running.pop(future)
+        try:
+            results = future.result()
+        except dask.KilledWorker as error:
+            if len(parcel) > 1:  # one of them may be the cause, and must not cost the others
+                for each in parcel:
+                    self._send([each])
+                return []
+            results = [Result(Status.GRADER_ERROR, f"Each worker that took it died: {error}")]
+        except dask.client.FutureCancelledError as error:
+            raise UserError(f"The scheduler was lost; run again to go on. {error}") from error
+        pairs = zip(parcel, results, strict=True)
+        return [(each.submission, each.work, result) for each, result in pairs]
+
+    def _await_result(self) -> None:
+        """Dask waits in silence for ever when it has no workers."""
+        client, next_look = self._client, time.monotonic() + QUIET_SECONDS
+        while not self._finishing.has_ready():
+            if time.monotonic() > next_look:
+                next_look = time.monotonic() + QUIET_SECONDS
+                with suppress(OSError):  # a lost scheduler cancels the futures, which is reported
+                    if client.status == "running" and not client.nthreads():
+                        print(_NO_WORKERS.format(client.scheduler.address), file=sys.stderr)
+                        return
+            time.sleep(0.02)
 
 
 @contextmanager
 def cluster_pool(assignment: AnyAssignment, address: str, trust: bool) -> Iterator[GradeAll]:
-    dask: Any = distributed  # its client has no type annotations
     course = Course(assignment, trust)
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
 
-    def grade_all(tasks: Sequence[Task]) -> Iterator[Graded]:
-        finishing = dask.as_completed(loop=client.loop)
-        running: dict[Any, tuple[Submission, Work]] = {}
-
-        def collect() -> Graded:
-            _await_result(client, finishing)
-            future = next(finishing)
-            try:
-                result = future.result()
-            except dask.KilledWorker as error:
-                result = Result(Status.GRADER_ERROR, f"Each worker that took it died: {error}")
-            except dask.client.FutureCancelledError as error:
-                raise UserError(f"The scheduler was lost; run again to go on. {error}") from error
-            return *running.pop(future), result
-
-        room = AHEAD
-        for number, (submission, job) in enumerate(tasks):
-            work = read(submission, assignment)
-            if isinstance(work, Result):
-                yield submission, None, work
-                continue
-            if number % room == 0:  # the cluster may have grown
-                room = AHEAD * max(1, sum(client.nthreads().values()))
-            future = client.submit(_grade, course.name, work, job, pure=False)
-            running[future] = submission, work
-            finishing.add(future)
-            while len(running) >= room:
-                yield collect()
-        while running:
-            yield collect()
-
     with client:
         client.register_plugin(course)
         try:
-            yield grade_all
+            yield partial(_Run(client, course).grade_all, assignment)
         finally:
             if client.status == "running":
                 client.unregister_worker_plugin(course.name)
