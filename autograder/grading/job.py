@@ -19,10 +19,14 @@ class Job(NamedTuple):
         from .grader import WorkGrader  # not sooner: see `open_grader`
 
         assert isinstance(grader, WorkGrader)
-        asked = (each.question for each in grader.exercises if each.question.id in self.questions)
-        names = {name for question in asked for name in question.names}
-        # An edit that mends one question must not break another that grades the same class.
-        exercises = [each for each in grader.exercises if names.intersection(each.question.names)]
+        exercises, names = [], set[str]()
+        for exercise in reversed(grader.exercises):
+            question = exercise.question
+            # An edit that mends one question must not break an earlier one on the same class.
+            if question.id in self.questions or names.intersection(question.names):
+                exercises.append(exercise)
+                names.update(question.names)
+        exercises.reverse()
         return WorkGrader(grader.assignment, exercises, grader.launcher).grade(work, self.search)
 
 
