@@ -42,7 +42,7 @@ def filled(
         support = [text for s, text in texts.items() if s.binds.isdisjoint(assignment.names)]
         for name in dict.fromkeys(n for q in assignment.questions for n in q.names):
             if own := [s for s in statements if name in s.binds]:
-                wrapped = [typed.get(name, _REFERENCE)] * (name in own[0].uses)
+                wrapped = [typed.get(name, _REFERENCE)] if name in own[0].uses else []
                 typed[name] = "\n\n\n".join([*wrapped, *(texts[s] for s in own)])
                 above.setdefault(name, []).extend(support)
                 support = []

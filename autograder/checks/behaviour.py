@@ -44,15 +44,17 @@ def expect_unchanged(student: StandIn, argument: object) -> None:
             now = _argument(student, number, position)
             if type(now) is not Unseen and not is_equal(now, argument):
                 calls.append(action)
-    for action in calls:
-        raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=action)
+    if calls:
+        raise Failure(Outcome.WRONG_VALUE, "The call changed its argument", value=calls[0])
 
 
 def after_call(student: StandIn, argument: object) -> Any:
     """The far side's copy of `argument`, as the last call that was given it has left it."""
-    for number, position, _ in _uses(student, argument)[::-1]:
-        return _argument(student, number, position)
-    raise CheckError("`after_call` needs a value that was passed to a call")
+    uses = _uses(student, argument)
+    if not uses:
+        raise CheckError("`after_call` needs a value that was passed to a call")
+    number, position, _ = uses[-1]
+    return _argument(student, number, position)
 
 
 def _uses(student: StandIn, argument: object) -> list[tuple[int, int, Action]]:

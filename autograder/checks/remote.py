@@ -125,12 +125,13 @@ class Remote(Conversation):
     def _bring_to_life(self, value: Any, request: str) -> None:
         arrived = self._arrived
         super()._bring_to_life(value, request)
-        for stand_in in arrived if not self._is_own_request else ():
-            is_new = not request.startswith("do") or self._inherits_doubt
-            if not stand_in._is_live or (self._allowed is None and is_new):
-                self._doubted.add(stand_in._handle.id)
-            else:
-                self._doubted.discard(stand_in._handle.id)
+        if not self._is_own_request:
+            for stand_in in arrived:
+                is_new = not request.startswith("do") or self._inherits_doubt
+                if not stand_in._is_live or (self._allowed is None and is_new):
+                    self._doubted.add(stand_in._handle.id)
+                else:
+                    self._doubted.discard(stand_in._handle.id)
         for stand_in in arrived:
             object.__setattr__(stand_in, "_is_live", True)
 

@@ -133,7 +133,9 @@ class StandIn:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """So that `isinstance` knows it by a library's class that the check has imported."""
-        for base in self._handle.bases if self._is_live else ():
+        if not self._is_live:
+            return StandIn
+        for base in self._handle.bases:
             module, _, name = base.rpartition(".")
             found = getattr(sys.modules.get(module), "__dict__", {}).get(name)
             if base in _CODE:

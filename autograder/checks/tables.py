@@ -36,8 +36,8 @@ def expect_table(got: Any, expected: Any, what: str, allowance: Allowance) -> No
 
     theirs, wanted = Counter(mine.columns), Counter(right.columns)
     for stray, verb in [(wanted - theirs, "has no"), (theirs - wanted, "should not have the")]:
-        for label in stray:
-            raise failure(Outcome.WRONG_SHAPE, f"{verb} column {brief(label)}")
+        if stray:
+            raise failure(Outcome.WRONG_SHAPE, f"{verb} column {brief(next(iter(stray)))}")
     if len(mine) != len(right):
         raise failure(Outcome.WRONG_SHAPE, f"has {len(mine)} rows, expected {len(right)}")
     if right.columns.is_unique:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
+from itertools import product
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -66,8 +67,10 @@ class Reference:
         cases = collect(self.assignment.checks, self.assignment.rules)
         cases = [case for case in cases if case.check.question not in left_out]
         questions = {q.id: q for q in self.assignment.questions if not q.written}
-        for stray in [case.check for case in cases if case.check.question not in questions]:
-            raise UserError(f"{stray.where}: no automatic question is called `{stray.question}`")
+        for check in (case.check for case in cases):
+            if check.question not in questions:
+                what = f"no automatic question is called `{check.question}`"
+                raise UserError(f"{check.where}: {what}")
         for stray_file in (self.assignment.checks / "mistakes").glob("*.toml"):
             if stray_file.stem not in {*questions, *left_out}:
                 raise UserError(f"{stray_file}: no automatic question is called that")
@@ -90,8 +93,8 @@ class Reference:
                 for case in exercise.cases:
                     self.recording(case)
                 # Otherwise a mistake is run when a diagnosis asks, beside other work.
-                for mistake in exercise.mistakes() if self._workplace.is_exclusive else ():
-                    for case in exercise.cases:
+                if self._workplace.is_exclusive:
+                    for mistake, case in product(exercise.mistakes(), exercise.cases):
                         mistake.evidence[case.id]
         return self.exercises
 

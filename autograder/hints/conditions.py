@@ -54,9 +54,9 @@ def _traits(trial: Trial, signatures: Signatures) -> set[str]:
         own = {name: value for name, value in given.items() if type(value) is int}
         found.update(_of_numbers(own, defaults))
         numbers |= own
-        for value in [*request.args, *request.kwargs.values()][:1]:
-            if isinstance(value, np.ndarray) and value.size:
-                found.update(_of_array(value, request.name, numbers))
+        first = next(iter([*request.args, *request.kwargs.values()]), None)
+        if isinstance(first, np.ndarray) and first.size:
+            found.update(_of_array(first, request.name, numbers))
     calls = [r for r in _requests(trial) if r.op == "call" and r.target]
     for one, other in combinations(calls, 2):
         if (one.name, one.target) == (other.name, other.target):

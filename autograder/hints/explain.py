@@ -34,13 +34,15 @@ def quick_hint(failed: Attempt) -> Hint | None:
     """One that is sure, and needs no further run."""
     if hint := failed.hint():
         return hint
-    for first in public_failures(failed)[:1]:
-        if first.outcome is Outcome.TIME_LIMIT and first.detail and first.detail.place:
-            where = quoted(first.detail.place)
-            text = f"It was stopped at {where}. If that is in a loop, see whether the loop can end."
-            return Hint("endless", "A loop that may never end", text)
-        return certain_cause(first)
-    return None
+    failures = public_failures(failed)
+    if not failures:
+        return None
+    first = failures[0]
+    if first.outcome is Outcome.TIME_LIMIT and first.detail and first.detail.place:
+        where = quoted(first.detail.place)
+        text = f"It was stopped at {where}. If that is in a loop, see whether the loop can end."
+        return Hint("endless", "A loop that may never end", text)
+    return certain_cause(first)
 
 
 def is_worth_a_search(failed: Attempt) -> bool:
@@ -61,9 +63,9 @@ def searched_hint(
             when = condition(trials, sandbox.boot.blanks)
             found = _search(failed.exercise, trials, sandbox, exercises)
     failures = public_failures(failed)
-    hint = (
-        found.hint if found and found.is_whole else failed.likely_hint() or (found and found.hint)
-    )
+    hint = found.hint if found else None
+    if not found or not found.is_whole:
+        hint = failed.likely_hint() or hint
     if hint is None and quoting:
         arrays = [v.failure.arrays for v in failures if v.failure and v.failure.arrays]
         starts_so = failures[0].failure and failures[0].failure.arrays

@@ -139,9 +139,8 @@ class Process:
 
     def _crashed(self) -> Stopped:
         deadline = time.monotonic() + _DYING_SECONDS
-        with contextlib.suppress(
-            OSError, ValueError, psutil.Error
-        ):  # only Linux tells how it ended
+        # Only Linux tells how it ended.
+        with contextlib.suppress(OSError, ValueError, psutil.Error):
             while self._psutil.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
                 time.sleep(0.002)
             # The last field is its exit status. Confined, it cannot send itself this signal.

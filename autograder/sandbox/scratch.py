@@ -17,8 +17,10 @@ _WORLD_WRITABLE = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 
 def strays(uid: int | None) -> list[str]:
+    if not uid:
+        return []
     found = []
-    for folder in _WORLD_WRITABLE if uid else ():
+    for folder in _WORLD_WRITABLE:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):

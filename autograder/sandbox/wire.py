@@ -70,9 +70,7 @@ class Uses(_Message):
 class Retry(_Message):
     asked: frozenset[str]  # the globals that the question's checks ask for
     replaced: frozenset[str]
-    sources: dict[
-        str, tuple[frozenset[str], str]
-    ]  # by module: some of those, and their definitions
+    sources: dict[str, tuple[frozenset[str], str]]  # by module: some of those, and their source
     crashing: frozenset[str]  # methods that an earlier question saw raise, and that stay
     from_the_top: bool = False  # in a new sandbox, since values are made by running cells in order
     answers: dict[str, str] = {}  # by question, source that makes the reference's answers to it

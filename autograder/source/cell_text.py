@@ -42,9 +42,10 @@ class CellText:
                     return f"{problem.place} failed: {said}", problem.place
         if respelt := self._respelt(name):
             return respelt
-        for problem in problems if ("code", name) not in self._definitions else ():
-            if _IMPORTS_ALL.match(problem.place.source):
-                return f"{problem.place} failed: {problem.message}", problem.place
+        if ("code", name) not in self._definitions:
+            for problem in problems:
+                if _IMPORTS_ALL.match(problem.place.source):
+                    return f"{problem.place} failed: {problem.message}", problem.place
         return None
 
     def _respelt(self, name: str) -> tuple[str, Place | None] | None:

@@ -265,7 +265,9 @@ def _skipped_argument(
 ) -> Iterator[Edit]:
     """One that is left out in the middle moves the later ones into the wrong places."""
     node, parameters = site.node, function.signatures.get(name, [])
-    for position in range(len(node.args)) if len(node.args) < len(parameters) else ():
+    if len(node.args) >= len(parameters):
+        return
+    for position in range(len(node.args)):
         for own, value in values.items():
             if value.kind == "int" and own not in function.counters:
                 arguments = [*node.args[:position], reading(own), *node.args[position:]]

@@ -14,10 +14,12 @@ class Landmarks:
         self._labels: dict[str, int] = {}
         self._checks: dict[str, list[int]] = {}
         for number, cell in enumerate(cells, 1):
-            for question in _LABEL.findall(cell.source) if "*Question" in cell.source else ():
-                self._labels.setdefault(question, number)
-            for question in CHECK.findall(cell.source) if _may_check(cell) else ():
-                self._checks.setdefault(question, []).append(number)
+            if "*Question" in cell.source:
+                for question in _LABEL.findall(cell.source):
+                    self._labels.setdefault(question, number)
+            if cell.kind == "code" and "grader.check" in cell.source:
+                for question in CHECK.findall(cell.source):
+                    self._checks.setdefault(question, []).append(number)
         self.headings = tuple(sorted(self._labels.values()))
 
     def checked(self, question: str) -> int:
@@ -32,7 +34,3 @@ class Landmarks:
     def span(self, question: str) -> tuple[int, int]:
         """The cells of its heading and of its end. Counted from 0, its own lie between the two."""
         return self._labels.get(question, 0), self.checked(question)
-
-
-def _may_check(cell: Cell) -> bool:
-    return cell.kind == "code" and "grader.check" in cell.source

@@ -117,10 +117,11 @@ class TestRun:
             claims.append(node.value)
         for claim in claims:
             _note_operands(claim)
-        for call in ast.walk(node) if TYPE_OF in namespace["__builtins__"] else ():
-            match call:
-                case ast.Call(ast.Name("type") as function, [_]):
-                    function.id = TYPE_OF
+        if TYPE_OF in namespace["__builtins__"]:
+            for call in ast.walk(node):
+                match call:
+                    case ast.Call(ast.Name("type") as function, [_]):
+                        function.id = TYPE_OF
         if isinstance(node, ast.Expr):
             return eval(compile(ast.Expression(node.value), _FILE, "eval", 0, True), namespace)
         exec(compile(ast.Module([node], []), _FILE, "exec", 0, True), namespace)

@@ -119,9 +119,10 @@ class Server:
         if self._confinement.files != OWN_USER:
             return None
         taken = {user.pw_uid for user in pwd.getpwall()} | {s.uid for s in self._leases.values()}
-        while (uid := secrets.choice(_UIDS)) in taken or scratch.strays(uid):
-            pass
-        return uid
+        while True:
+            uid = secrets.choice(_UIDS)
+            if uid not in taken and not scratch.strays(uid):
+                return uid
 
     def _release(self, line: socket.socket) -> None:
         lease = self._leases.pop(line)

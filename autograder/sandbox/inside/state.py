@@ -127,10 +127,11 @@ def _undo_for(value: Any) -> Callable[[], object] | None:
 
 def _undo_slots(value: object) -> Iterator[Callable[[], object]]:
     for kind in type(value).__mro__:
-        for slot in vars(kind).values() if "__slots__" in vars(kind) else ():
-            if type(slot) is MemberDescriptorType:
-                with suppress(AttributeError):  # it is empty
-                    yield partial(slot.__set__, value, slot.__get__(value))
+        if "__slots__" in vars(kind):
+            for slot in vars(kind).values():
+                if type(slot) is MemberDescriptorType:
+                    with suppress(AttributeError):  # it is empty
+                        yield partial(slot.__set__, value, slot.__get__(value))
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
