@@ -31,7 +31,7 @@ from .written import openings
 
 ENGINE = Path(__file__).resolve().parents[1]
 DISTRIBUTION = "notebook-autograder"
-_OUTPUT_ONLY = {"cli", "gradebook", "reports", "publish", "student", "policy.py"}
+_OUTPUT_ONLY = {"cli", "gradebook", "reports", "publish", "similarity", "student", "policy.py"}
 
 
 class Assignment:

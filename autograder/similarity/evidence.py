@@ -10,10 +10,12 @@ from msgspec import Struct
 from ..reports.notebook_view import Part
 from .answers import Found, Reading
 from .passages import Kind, words_of
-from .scoring import FLAGGED, Index, Match, Profile, unit_of
+from .profile import Profile
+from .rarity import Rarity
+from .scoring import FLAGGED, Match, beyond_coincidence
 
 RARE, COMMON = "rare", "common"
-_RARE_FROM = 0.3  # of `Index.rarity`
+_RARE_FROM = 0.3  # of `Rarity.of`
 _NAMED = 4  # names that a reason quotes
 _ALSO_SHOWN = 0.5  # the least weight, and share, of an answer that is set side by side
 
@@ -41,35 +43,37 @@ class Evidence(Struct):
     notebooks: list[list[Marked]]
 
 
+class _Weights(Struct):
+    shared: float = 0
+    own: float = 0
+    beyond: float = 0  # see `beyond_coincidence`
+
+
 class Weigher:
-    def __init__(self, index: Index, match: Match, own: Reading, other: Reading) -> None:
-        self._index, self._match, self._own, self._other = index, match, own, other
-        self._theirs = {each for found in other.found for each in found.passage.prints}
+    def __init__(self, rarity: Rarity, match: Match, own: Reading, other: Reading) -> None:
+        self._holders, self._match, self._own, self._other = rarity.holders, match, own, other
         profile = Profile.of(own)
-        weights = profile.sizes * index.rarities(profile.prints)
-        is_shared = np.isin(profile.prints, list(self._theirs))
-        self._rarity = dict(
-            zip(
-                profile.prints[is_shared].tolist(),
-                index.rarities(profile.prints[is_shared]).tolist(),
-                strict=True,
-            )
-        )
-        units = list(dict.fromkeys(map(unit_of, own.found)))
-        shared = np.bincount(profile.units, weights * is_shared, len(units))
-        whole = np.bincount(profile.units, weights * ~profile.is_extra, len(units))
-        beyond = index.beyond_coincidence(shared, whole)
-        self._totals: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
-        for (question, _), *figures in zip(units, shared, whole, beyond, strict=True):
-            self._totals[question] += figures
+        rarities, is_shared = rarity.of(profile), np.isin(profile.prints, Profile.of(other).prints)
+        in_both = zip(profile.prints[is_shared].tolist(), rarities[is_shared].tolist(), strict=True)
+        self._rarity: dict[int, float] = dict(in_both)
+        weights = profile.sizes * rarities
+        shared, whole = (profile.by_unit(weights * each) for each in (is_shared, ~profile.is_extra))
+        beyond = beyond_coincidence(shared, whole, rarity.answering(profile))
+        self._weights: defaultdict[str, _Weights] = defaultdict(_Weights)
+        for unit, question in enumerate(profile.questions):
+            self._weights[question].shared += shared[unit]
+            self._weights[question].own += whole[unit]
+            self._weights[question].beyond += beyond[unit]
+        is_core = ~profile.is_extra
+        self._share = weights[is_core & is_shared].sum() / (weights[is_core].sum() or 1)
 
     @property
     def questions(self) -> list[str]:
         """Those with something to read, the weightiest first."""
         found = [
-            (beyond, shared, question)
-            for question, (shared, whole, beyond) in self._totals.items()
-            if beyond or shared >= _ALSO_SHOWN * max(whole, 1)
+            (each.beyond, each.shared, question)
+            for question, each in self._weights.items()
+            if each.beyond or each.shared >= _ALSO_SHOWN * max(each.own, 1)
         ]
         return [question for *_, question in sorted(found, reverse=True)]
 
@@ -77,12 +81,8 @@ class Weigher:
     def reason(self) -> str:
         match, questions = self._match, self.questions
         if match.as_a_whole >= min(FLAGGED, match.by_functions):
-            shared, whole, _ = sum(self._totals.values(), np.zeros(3))
-            return (
-                f"{min(shared / max(whole, shared), 1):.0%} of what is unusual in one of them "
-                "is also in the other."
-            )
-        named = [f"`{question}`" for question in questions if self._totals[question][2]]
+            return f"{self._share:.0%} of what is unusual in one of them is also in the other."
+        named = [f"`{question}`" for question in questions if self._weights[question].beyond]
         return f"Much of what is unusual in {', '.join(named)} is the same in both."
 
     def evidence(self) -> Evidence:
@@ -137,7 +137,7 @@ class Weigher:
                 f"{self._who_else(lines)}"
             )
         if steps := of(Kind.ORDER, rare):
-            yield f"{_counted(len(steps), 'time')}, one line follows another as it seldom does."
+            yield f"They share a rare order for {_counted(len(steps), 'pair')} of lines."
         if phrases := of(Kind.PROSE, rare):
             text = self._own.parts[phrases[0].part]
             spans = dict.fromkeys(((f.passage.first, f.passage.last) for f in phrases), RARE)
@@ -157,7 +157,7 @@ class Weigher:
 
     def _others(self, found: Found) -> int:
         shared = [each for each in found.passage.prints if each in self._rarity]
-        return int(self._index.holders(np.array(shared)).min()) - 2
+        return min(self._holders(shared)) - 2
 
     def _who_else(self, rare: list[Found]) -> str:
         unique = sum(self._others(found) <= 0 for found in rare)

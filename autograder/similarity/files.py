@@ -68,7 +68,7 @@ def _with_pages(flagged: list[Match]) -> list[Match]:
 
 def _write_pair(folder: Path, findings: Findings, pair: Match) -> _Row:
     read = findings.gathered.read
-    weigher = Weigher(findings.index, pair, read(pair.source), read(pair.other))
+    weigher = Weigher(findings.rarity, pair, read(pair.source), read(pair.other))
     first, second = (findings.sources[position] for position in in_order(pair))
     name = f"pair-{stamp(first.label, second.label)}.html"
     row = _Row(first, second, pair.score, weigher.reason, name)
@@ -79,7 +79,6 @@ def _write_pair(folder: Path, findings: Findings, pair: Match) -> _Row:
         evidence=weigher.evidence(),
         order=(0, 1) if pair.source < pair.other else (1, 0),
         threshold=FLAGGED,
-        everyone=findings.index.everyone,
     )
     write_whole(folder / name, page.encode())
     return row

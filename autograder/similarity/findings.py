@@ -7,7 +7,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .scoring import FLAGGED, Index, Match, Profile
+from .profile import Profile
+from .rarity import Rarity
+from .scoring import FLAGGED, Match, matches, nearly_within
 from .sources import Gathered
 
 _UNFLAGGED_EACH = 5  # pairs that are kept for one submission
@@ -17,8 +19,8 @@ class Findings:
     def __init__(self, gathered: Gathered) -> None:
         self.gathered, self.sources, self.notes = gathered, gathered.sources, list(gathered.notes)
         self.count = sum(bool(source.attempt) for source in self.sources)
-        profiles = [Profile.of(gathered.read(n)) for n in range(len(self.sources))]
-        self.index = Index(profiles, self._teams(), gathered.has_template)
+        self.profiles = [Profile.of(gathered.read(n)) for n in range(len(self.sources))]
+        self.rarity = Rarity(self.profiles, self._teams(), self.count, gathered.has_template)
         self.pairs = self._pairs()  # the highest score first
         self.flagged = [pair for pair in self.pairs if pair.score >= FLAGGED]
         self.notes += self._widespread()
@@ -42,7 +44,7 @@ class Findings:
 
     def _pairs(self) -> list[Match]:
         best: dict[frozenset[int], Match] = {}
-        for match in self.index.matches(self.count):
+        for match in matches(self.profiles, self.rarity, self.count):
             if self.sources[match.source].people.isdisjoint(self.sources[match.other].people):
                 both = frozenset((match.source, match.other))
                 if both not in best or match.score > best[both].score:
@@ -65,18 +67,22 @@ class Findings:
 
     def _widespread(self) -> list[str]:
         """What many have flags nobody, so a leaked solution would otherwise go unmentioned."""
-        flagged = {in_order(pair) for pair in self.flagged}
-        notes = []
-        for other in range(self.count, len(self.sources)):
-            if not self.sources[other].summary:
-                within = self.index.nearly_within(other, self.count)
-                if count := sum((source, other) not in flagged for source in within):
-                    notes.append(
-                        f"{count} submission{'s have' if count != 1 else ' has'} nearly nothing "
-                        f"that {self.sources[other].label} lacks. They are not flagged, since many "
-                        "wrote alike: it may be the only way to answer, or it may have got around."
-                    )
-        return notes
+        known = [n for n in range(self.count, len(self.sources)) if not self.sources[n].summary]
+        if not known:
+            return []
+        others = [self.profiles[position] for position in known]
+        within = nearly_within(self.profiles[: self.count], others, self.rarity)
+        flagged, counts = {in_order(pair) for pair in self.flagged}, Counter[int]()
+        for source, column in np.argwhere(within).tolist():
+            if (source, known[column]) not in flagged:
+                counts[known[column]] += 1
+        return [
+            f"{count} submissions have nearly nothing that {self.sources[other].label} lacks. They "
+            "are not flagged, since many wrote alike: it may be the only way to answer, or it may "
+            "have got around."
+            for other, count in counts.most_common()
+            if count > 1
+        ]
 
 
 def in_order(pair: Match) -> tuple[int, int]:

@@ -88,6 +88,15 @@ def test_what_many_wrote_alike_flags_nobody_but_a_few_are_a_cluster(room):
     assert "<b>3</b>: s00, t1, t2" in pages(room)["index.html"]
 
 
+def test_blank_submissions_and_unrelated_files_make_nothing_look_rare(room):
+    usual = {f"m{n}": code("usual") for n in range(8)}
+    blank = {f"b{n}": "" for n in range(60)}
+    hand_in(room, usual | blank, dict.fromkeys(blank, ""))
+    for n in range(100):
+        room.write(f"web/{n}.py", code(n))
+    assert flagged(room) == flagged(room, "--against", "web") == set()
+
+
 def test_the_template_is_never_evidence(room):
     given = function("double", "given", 30).replace("    return step30\n", "")
     room.edit("solutions/sums/master.py", "def double(x):\n", given)
