@@ -7,7 +7,6 @@ from msgspec import Struct
 from ..sandbox import wire
 from ..sandbox.link import Link
 from .case import Case
-from .comparisons import Comparison, Watcher
 from .failure import CheckError
 from .standins import Looked
 
@@ -27,7 +26,6 @@ class Recording(Struct, array_like=True, eq=False):
     names: set[str]  # the student's globals, and each `.attribute`, that the case asks for
     reference: Transcript
     student: Transcript | None = None  # kept only if its requests may be sent ahead
-    comparisons: dict[int, list[Comparison]] | None = None  # if they are all that it does
 
     @property
     def globals(self) -> set[str]:
@@ -93,29 +91,20 @@ def record(case: Case, as_student: Link, as_reference: Link) -> Recording:
         raise CheckError(f"{case.check.where}: the reference fails {case.id}. {why}")
     student.transcript.callables &= verdict.names
     reference.transcript.objects = frozenset(verdict.objects)
-    recording = Recording(verdict.names, reference.transcript)
-    if not _must_wait(student.transcript):
-        _run_blind(case, recording, student.transcript)
-    return recording
+    ahead = _asks_without_looking(case, student.transcript, reference.transcript)
+    return Recording(verdict.names, reference.transcript, student.transcript if ahead else None)
 
 
-def _must_wait(student: Transcript) -> bool:
-    """A timed call is measured alone. A function may be called back, if not by the reference."""
-    given = (kind.encode() in request for request in student.requests for kind in _CALLED_BACK)
-    return bool(student.clock) or any(given)
+def _asks_without_looking(case: Case, student: Transcript, reference: Transcript) -> bool:
+    """Whether the case makes all of its requests when every reply's value is hidden from it.
 
-
-def _run_blind(case: Case, recording: Recording, student: Transcript) -> None:
-    """See how far the case gets when every reply's value is hidden from it.
-
-    If it makes all of its requests, they hold nothing of a right answer, and a sandbox may see them
-    all at once.
+    If so, they hold nothing of a right answer, and a sandbox may see them all at once.
     """
+    if student.clock:  # a timed call is measured alone
+        return False
+    if any(kind.encode() in request for request in student.requests for kind in _CALLED_BACK):
+        return False  # this student's code may call it, even if the reference does not
     blind = Replay(student, hides_values=True)
-    watcher, passes = Watcher(case, blind), False
-    with suppress(Looked, CheckError), watcher.watching():
-        passes = case.run(blind, Replay(recording.reference, hides_values=True)).passed
-    if blind.answered == len(student.replies) > 0:
-        recording.student = student
-        if passes and watcher.only_compares:
-            recording.comparisons = watcher.comparisons
+    with suppress(Looked, CheckError):
+        case.run(blind, Replay(reference, hides_values=True))
+    return blind.answered == len(student.replies) > 0
