@@ -1,92 +1,128 @@
-"""Time each page of `autograder review`, over HTTP, on a synthetic class that is really graded.
+"""Time each page of `autograder review` over HTTP, while a team marks a large synthetic class.
 
-python -m benchmarks.pages [--students 500] [--keep DIR]
+python -m benchmarks.pages [--students 2000] [--graded OUT]
 """
 
 import argparse
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from functools import partial
-from itertools import count
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from urllib.request import ProxyHandler, Request, build_opener
 
 from autograder.course.assignment import load_assignment
-from autograder.gradebook.store import Gradebook
 
-from .cohort import write_cohort
-from .timing import BIN, level_the_field, seconds_of, timed
+from .realistic_class import saved_outputs, write_class
+from .timing import BIN, level_the_field, timed
 
 BAR_MS = 200
-REPEATS = 20
+MARKERS = 5
+SECONDS = 90
+READING_SECONDS = 3  # the mean time that a marker spends on a page, which is quick for a person
+QUESTION = "why_relu"
+PAGES = {
+    "overview": "",
+    "class": "class",
+    "marking page": f"mark/{QUESTION}",
+    "an answer with its whole notebook": f"mark/{QUESTION}/{{number}}?notebook",
+    "a student's code and results": "student/{number}",
+    "a student's feedback": "student/{number}/feedback",
+    "a common mistake": "{mistake}",
+    "similar work": "similarity/index.html",
+}
+
+Times = defaultdict[str, list[float]]
 
 
-def actions(address: str, question: str, numbers: list[int]) -> dict[str, Callable[[], object]]:
-    """Each call goes to another student, so that no cache helps."""
-    opener, turn = build_opener(ProxyHandler({})), count()
+class Marker:
+    def __init__(self, address: str, seed: int, times: Times) -> None:
+        self._address, self._chance, self._times = address, Random(seed), times
+        self._opener = build_opener(ProxyHandler({}))
 
-    def get(path: str) -> bytes:
-        number = numbers[next(turn) % len(numbers)]
-        with opener.open(address + path.format(number)) as reply:
-            return bytes(reply.read())
+    def work(self) -> None:
+        """Mark answers, and after every second one look at another page."""
+        mistake = re.findall(r'href="(mistake/[^"]+)', self._ask("class", "class"))[0]
+        pages, end = self._chance.sample(list(PAGES), len(PAGES)), time.monotonic() + SECONDS
+        while time.monotonic() < end:
+            for _ in range(2):
+                opened = self._ask(
+                    "the next answer", f"mark/{QUESTION}/open", {"tab": self._address}
+                )
+                mark = json.loads(opened)["answer"]["mark"]
+                self._read()
+                change = mark | {"rubric": [0], "text": "Say why, with $x^2$."}
+                self._ask("save a mark, and update the files", "save", [change])
+            pages.append(name := pages.pop(0))
+            self._ask(name, PAGES[name].format(number=mark["number"], mistake=mistake))
+            self._read()
 
-    def mark(path: str) -> None:
-        change = json.loads(get(path))["mark"] | {"rubric": [0], "text": "Say why, with $x^2$."}
-        body, headers = json.dumps([change]).encode(), {"Content-Type": "application/json"}
-        opener.open(Request(address + "save", body, headers)).close()
+    def _read(self) -> None:
+        time.sleep(self._chance.uniform(0, 2 * READING_SECONDS))
 
-    answer = f"mark/{question}/{{}}"
-    return {
-        "load an answer, save its mark, update the files": partial(mark, answer),
-        "overview": partial(get, ""),
-        "class": partial(get, "class"),
-        "marking page": partial(get, f"mark/{question}"),
-        "an answer": partial(get, answer),
-        "an answer with its whole notebook": partial(get, answer + "?notebook"),
-        "a student's code and results": partial(get, "student/{}"),
-        "a student's feedback": partial(get, "student/{}/feedback"),
-    }
+    def _ask(self, name: str, path: str, body: object = None) -> str:
+        data = None if body is None else json.dumps(body).encode()
+        request = Request(self._address + path, data, {"Content-Type": "application/json"})
+        start = time.perf_counter()
+        with self._opener.open(request) as reply:
+            text = str(reply.read().decode())
+        self._times[name].append(1000 * (time.perf_counter() - start))
+        return text
 
 
-def measure(folder: Path, students: int) -> bool:
-    assignment, out = load_assignment(None, None), folder / "out"
-    paths = write_cohort(assignment, folder / "class", students, seed=0)
+def graded_class(folder: Path, students: int) -> None:
+    assignment = load_assignment(None, None)
+    paths = write_class(assignment, folder / "class", students, 0, saved_outputs(assignment))
     roster = folder / "roster.csv"
     roster.write_text("id,name\n" + "".join(f"{p.stem},Student {p.stem[1:]}\n" for p in paths))
-    timed(BIN / "autograder", "grade", folder / "class", "-o", out, "--roster", roster)
-    question = next(q.id for q in assignment.questions if q.written)
-    with Gradebook(out) as book:
-        numbers = [entry.number for entry in book.entries()]
-    slowest = 0.0
-    with subprocess.Popen([BIN / "autograder", "review", out], stdout=subprocess.PIPE) as server:
+    timed(BIN / "autograder", "grade", folder / "class", "-o", folder / "out", "--roster", roster)
+
+
+def measure(out: Path) -> Times:
+    timed(BIN / "autograder", "similar", out)
+    times: Times = defaultdict(list)
+    command: list[str | Path] = [BIN / "autograder", "review", out]
+    command += (f"--marker=marker {number}" for number in range(MARKERS))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            address = re.findall(r"http://\S+", server.stdout.readline().decode())[0]
-            print("| page | first, ms | median, ms | slowest, ms |\n|---|---|---|---|")
-            for name, action in actions(address, question, numbers).items():
-                times = [1000 * seconds_of(action) for _ in range(REPEATS)]
-                middle = statistics.median(times)
-                print(f"| {name} | {times[0]:.0f} | {middle:.0f} | {max(times):.0f} |")
-                slowest = max(slowest, *times)
+            addresses = [server.stdout.readline().split()[-1] for _ in range(MARKERS)]
+            with ThreadPoolExecutor(MARKERS) as team:
+                working = []
+                for seed, address in enumerate(addresses):
+                    working.append(team.submit(Marker(address, seed, times).work))
+                    time.sleep(1)
+                for each in working:
+                    each.result()
         finally:
             server.terminate()
-    return slowest < BAR_MS
+    return times
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=500)
-    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the class")
+    parser.add_argument("--students", type=int, default=2000)
+    parser.add_argument("--graded", type=Path, help="a class of cnn to use a copy of instead")
     options = parser.parse_args()
-    print(f"{options.students} students; {level_the_field()}\n")
+    print(f"{MARKERS} markers; {level_the_field()}\n")
     with tempfile.TemporaryDirectory() as scratch:
-        within = measure(options.keep or Path(scratch), options.students)
-    sys.exit(0 if within else f"A page took {BAR_MS} ms or more.")
+        if options.graded:
+            shutil.copytree(options.graded, Path(scratch, "out"))
+        else:
+            graded_class(Path(scratch), options.students)
+        times = measure(Path(scratch, "out"))
+    print("| page | requests | median, ms | slowest, ms |\n|---|---|---|---|")
+    for name, each in times.items():
+        print(f"| {name} | {len(each)} | {statistics.median(each):.0f} | {max(each):.0f} |")
+    if max(map(max, times.values())) >= BAR_MS:
+        sys.exit(f"A page took {BAR_MS} ms or more.")
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ def review(
 
     from ..gradebook.adoption import adopt, read_course
     from ..gradebook.flags import Kind, describe
+    from ..gradebook.live_grades import LiveGrades
     from ..gradebook.store import Gradebook
     from ..reports.outputs import write_outputs
     from ..reports.rendering import warm_up
@@ -54,13 +55,14 @@ def review(
     with Gradebook(out) as book:
         assignment = read_course(book, course)
         adopt(book, assignment)
-        for kind, some in write_outputs(book).flags.items():
+        grades = LiveGrades()
+        for kind, some in write_outputs(book, grades.of).flags.items():
             if kind in (Kind.UNGRADED, Kind.DAMAGED, Kind.STALE):
                 click.echo(f"{describe(some)}. {kind.advice}", err=True)
         listener = listen(book, port)
         team = links(book, markers or [getpass.getuser()], renew=new_links)
         template = frozenset(cell.source.strip() for cell in assignment.template)
-        app = create_app(out.resolve(), team, template, origin)
+        app = create_app(out.resolve(), team, template, origin, grades)
         warm_up()
         local = f"http://127.0.0.1:{listener.getsockname()[1]}"
         for token, who in team.items():

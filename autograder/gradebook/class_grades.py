@@ -24,6 +24,7 @@ class ClassGrades(Struct, frozen=True):
     flags: dict[Kind, list[Flag]]  # most pressing first
     holds: list[Kind]  # those of `flags` that hold up the export
     left_out: list[Entry]
+    rowless: list[Flag]  # those of `flags` that are about nobody in `rows`
 
 
 def class_grades(book: Gradebook, roster: Roster | None = None) -> ClassGrades:
@@ -61,16 +62,40 @@ def class_grades(book: Gradebook, roster: Roster | None = None) -> ClassGrades:
     _tell_apart(rows)
     rows.sort(key=lambda row: (row.student.casefold(), row.student))
     name_pages(rows)
-    found = [replace(flag, student=row.student) for row in rows for flag in row.flags]
-    found += [Flag(Kind.EXTENSION, key) for key in extensions.for_nobody()]
+    found = [Flag(Kind.EXTENSION, key) for key in extensions.for_nobody()]
     for entry in unplaced:
         said = "staff gave them a final grade, but they are no longer in the roster"
         found.append(Flag(Kind.UNMATCHED, entry.student, said))
     for entry in left_out:
         kind = Kind.CHANGED if changed(entry, Item.LEFT_OUT) else Kind.LEFT_OUT
         found.append(Flag(kind, entry.student, f"left out: {entry.marks[Item.LEFT_OUT].reason}"))
-    flags = {kind: some for kind in Kind if (some := [f for f in found if f.kind is kind])}
-    return ClassGrades(setup, rows, flags, [k for k in flags if _holds_up(k, rows)], left_out)
+    return _with_flags(setup, rows, left_out, found)
+
+
+def with_entries(now: ClassGrades, entries: list[Entry]) -> ClassGrades:
+    """After marks on questions alone, which cannot change whom a submission counts for."""
+    marked = {entry.number: entry for entry in entries}
+    rows = list(now.rows)
+    for position, old in enumerate(rows):
+        if old.entry and (entry := marked.get(old.entry.number)):
+            before, new = (
+                score(now.setup, each, old.student, old.person, old.lateness)
+                for each in (old.entry, entry)
+            )
+            of_the_class = old.flags[len(before.flags) :]
+            rows[position] = replace(new, flags=new.flags + of_the_class, page=old.page)
+    left_out = [marked.get(entry.number, entry) for entry in now.left_out]
+    return _with_flags(now.setup, rows, left_out, now.rowless)
+
+
+def _with_flags(
+    setup: Setup, rows: list[Row], left_out: list[Entry], rowless: list[Flag]
+) -> ClassGrades:
+    found = [replace(flag, student=row.student) for row in rows for flag in row.flags] + rowless
+    kinds = {flag.kind for flag in found}
+    flags = {kind: [f for f in found if f.kind is kind] for kind in Kind if kind in kinds}
+    holds = [kind for kind in flags if _holds_up(kind, rows)]
+    return ClassGrades(setup, rows, flags, holds, left_out, rowless)
 
 
 def _holds_up(kind: Kind, rows: list[Row]) -> bool:

@@ -1,5 +1,8 @@
 """One submission's grade, from its result, its marks and the policy. Imports plain data only."""
 
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -13,7 +16,7 @@ from .flags import Flag, Kind
 from .records import Entry, Item, Mark, Setup, Summary
 
 
-class Row(Struct):
+class Row(Struct, eq=False, weakref=True):
     """What one student gets. None is a score that is not known, and never means 0."""
 
     student: str
@@ -47,6 +50,18 @@ class Row(Struct):
 
     def flag(self, kind: Kind, text: str = "") -> None:
         self.flags.append(Flag(kind, self.student, text))
+
+
+def once_for_each(make: Callable[[Row], str]) -> Callable[[Row], str]:
+    """For finished rows. While staff mark, all rows but one stay the very same objects."""
+    made = WeakKeyDictionary[Row, str]()
+
+    def remembered(row: Row) -> str:
+        if (text := made.get(row)) is None:
+            text = made[row] = make(row)
+        return text
+
+    return remembered
 
 
 def counted(setup: Setup) -> list[Question]:

@@ -171,6 +171,17 @@ class Gradebook(Database):
         last = {(item, mark.who): mark for item, mark in changes}
         return [(i, m) for i, m in changes if m.how is not How.TYPING or m is last[i, m.who]]
 
+    def marks_since(self, version: int) -> tuple[int, list[tuple[int, str]]]:
+        """The latest version, and the student's number and the item of each later change."""
+        newer = self.db.execute("SELECT number, item FROM marks WHERE version > ?", (version,))
+        (latest,) = self.db.execute("SELECT coalesce(max(version), 0) FROM marks").fetchone()
+        return latest, newer.fetchall()
+
+    def all_but_marks(self) -> object:
+        """All else that a grade rests on, undecoded: only for telling whether it has changed."""
+        sources = "settings WHERE key IN ('setup', 'roster')", "students", "attempts"
+        return [self.db.execute(f"SELECT * FROM {source}").fetchall() for source in sources]
+
     def finished_marks(self, item: str) -> list[Mark]:
         """All that were ever given for one question, oldest first."""
         return [mark for _, _, mark in self._marks("item = ? AND how != ?", item, How.TYPING)]

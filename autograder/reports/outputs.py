@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ..errors import UserError
 from ..gradebook.class_grades import ClassGrades, class_grades
@@ -11,19 +14,21 @@ from ..gradebook.comparison import last_comparison
 from ..gradebook.database import GRADES
 from ..gradebook.locks import locked
 from ..gradebook.records import stamp
-from ..gradebook.rows import Row
+from ..gradebook.rows import Row, once_for_each
 from ..gradebook.store import Gradebook
 from ..gradebook.table import grades_csv
 
 REPORT = "report.html"
 
 
-def write_outputs(book: Gradebook) -> ClassGrades:
+def write_outputs(
+    book: Gradebook, read: Callable[[Gradebook], ClassGrades] = class_grades
+) -> ClassGrades:
     """Write grades.csv and each page that is absent or would now read differently."""
     try:
         # Reading happens inside the lock, so an older state never overwrites a newer one.
         with locked(book.out / ".publish.lock"):
-            now = class_grades(book)
+            now = read(book)
             _replace(book.out, GRADES, grades_csv(now.setup, now.rows))
             _write_pages(book, now)
             return now
@@ -35,9 +40,10 @@ def write_outputs(book: Gradebook) -> ClassGrades:
 
 
 def _write_pages(book: Gradebook, now: ClassGrades) -> None:
-    common = stamp(now.setup, _design())
+    # A page says whether it is out of date, but not by which edition of the checks it was graded.
+    common = stamp(replace(now.setup, edition="", outdated={}), _design())
     rows = {row.page: row for row in now.rows if row.page}
-    wanted = {page: stamp(common, _shown(row)) for page, row in rows.items()}
+    wanted = {page: common + _shown(row) for page, row in rows.items()}
     flags = [(kind.name, c.student, c.text) for kind, some in now.flags.items() for c in some]
     sections = [row.person.section for row in now.rows]
     wanted[REPORT] = stamp(common, wanted, flags, sections, last_comparison(book))
@@ -65,11 +71,13 @@ def _write_pages(book: Gradebook, now: ClassGrades) -> None:
     book.keep_pages(due, removed=gone)
 
 
-def _shown(row: Row) -> object:
-    """All that a student's page depends on, besides the assignment."""
+@once_for_each
+def _shown(row: Row) -> str:
+    """A stamp of all that a student's page depends on, besides the assignment."""
     shown = row.student, row.name, row.status, row.lateness, [f.kind.name for f in row.flags]
     entry = row.entry
-    return shown, entry and (entry.summary, entry.marks, entry.outdated, len(entry.attempts))
+    held = entry and (entry.summary, entry.marks, entry.outdated, len(entry.attempts))
+    return stamp(shown, held)
 
 
 @cache

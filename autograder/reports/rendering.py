@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from ..gradebook.flags import flagged
 from ..gradebook.records import Item
+from ..gradebook.rows import once_for_each
 from . import markup
 from .pasted import with_placeholders, without_data
 from .rounding import short
@@ -40,8 +41,10 @@ def _points(value: float | None) -> Markup:
 
 
 @lru_cache(maxsize=2**14)
-def _link(text: str, address: str | None) -> str:
-    return f'<a href="{escape(address)}">{escape(text)}</a>' if address else escape(text)
+def _link(text: str, address: str | None) -> Markup:
+    if not address:
+        return Markup(escape(text))
+    return Markup(f'<a href="{escape(address)}">{escape(text)}</a>')
 
 
 def _linked(students: Iterable[str], links: Mapping[str, str], labels: Mapping[str, str]) -> Markup:
@@ -63,7 +66,9 @@ _environment.filters.update(
     with_placeholders=with_placeholders,
     without_data=without_data,
     with_code=lru_cache(maxsize=1024)(lambda text: Markup(markup.with_code(text))),
+    link=_link,
     linked=_linked,
+    cells=once_for_each(lambda row: Markup(render("report_row.html", row=row))),
     flagged=flagged,
     # Most of a class has the very same result on a question: every check passed.
     checks=lru_cache(maxsize=64)(lambda q, score: Markup(markup.question_html(q, score))),

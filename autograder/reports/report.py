@@ -11,7 +11,7 @@ from ..gradebook.class_grades import ClassGrades
 from ..gradebook.comparison import last_comparison
 from ..gradebook.mistake_groups import mistake_groups
 from ..gradebook.records import Setup
-from ..gradebook.rows import Row, counted, full_marks
+from ..gradebook.rows import Row, counted, full_marks, once_for_each
 from ..gradebook.store import Gradebook
 from .examples import example
 from .rendering import render
@@ -19,6 +19,9 @@ from .rendering import render
 _BINS = 20
 _EXAMPLES = 30  # for the largest groups; in `review`, every group has a page with one
 _ROUNDING = 1e-3  # a sum of rounded shares may fall this short of full marks
+
+
+_address = once_for_each(lambda row: quote(row.page))
 
 
 class _Spread(Struct):
@@ -46,7 +49,7 @@ def figures(book: Gradebook, now: ClassGrades) -> dict[str, object]:
     return {
         "setup": setup,
         "rows": now.rows,
-        "links": {row.student: quote(row.page) for row in now.rows},
+        "links": {row.student: _address(row) for row in now.rows},
         "labels": {row.student: f"{row.name} ({row.student})" for row in now.rows if row.name},
         "flags": now.flags,
         "holds": now.holds,
@@ -77,14 +80,16 @@ def _measured(setup: Setup, rows: list[Row]) -> tuple[tuple[str, str], float, li
     if all(row.maximum == maximum and not row.unmarked for row in known):
         return ("total", "before late penalties"), maximum, [row.total or 0 for row in known]
     automatic = [question for question in counted(setup) if not question.written]
-    sums = [sum(row.scores[q.id] or 0 for q in automatic) for row in known]
+    ids = [question.id for question in automatic]
+    sums = [sum(filter(None, map(row.scores.get, ids))) for row in known]
     measure = "points for code", "without the written answers, until all are marked"
     return measure, sum(q.points for q in automatic), sums
 
 
 def _spread(question: Question, rows: list[Row]) -> _Spread:
-    known = [score for row in rows if (score := row.scores[question.id]) is not None]
-    full = sum(score >= question.points - _ROUNDING for score in known)
-    zero = known.count(0) if question.points else 0
-    mean = fmean(known) if known else None
-    return _Spread(question, mean, full, len(known) - full - zero, zero, len(rows) - len(known))
+    scores = Counter([row.scores[question.id] for row in rows])
+    known = {score: count for score, count in scores.items() if score is not None}
+    full = sum(count for score, count in known.items() if score >= question.points - _ROUNDING)
+    zero = scores[0] if question.points else 0
+    mean = fmean(known, list(known.values())) if known else None
+    return _Spread(question, mean, full, sum(known.values()) - full - zero, zero, scores[None])

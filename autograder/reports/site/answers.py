@@ -11,7 +11,7 @@ from ...course.model import Question
 from ...errors import UserError
 from ...gradebook.answers import Answer
 from ...gradebook.claims import Claims, is_open
-from ...gradebook.class_grades import ClassGrades, class_grades
+from ...gradebook.class_grades import ClassGrades
 from ...gradebook.marking import Change, current, marked_answer, record
 from ...gradebook.records import Entry, stamp
 from ...gradebook.twins import copy_mark, unmarked_twins
@@ -52,7 +52,7 @@ def _question(key: str) -> Question:
 
 def _shuffled(key: str, section: str) -> list[Entry]:
     """The order must not tell the name."""
-    return sorted(markable(class_grades(g.book), section), key=lambda e: stamp(key, e.number))
+    return sorted(markable(g.grades.of(g.book), section), key=lambda e: stamp(key, e.number))
 
 
 @routes.get("/mark/<key>")

@@ -12,6 +12,7 @@ from flask import Flask, Response, abort, g, request
 from werkzeug.exceptions import HTTPException
 
 from ...errors import UserError
+from ...gradebook.live_grades import LiveGrades
 from ...gradebook.marking import Conflict
 from ...gradebook.store import Gradebook
 from . import answers, groups, overview, saving, similar, students
@@ -30,13 +31,18 @@ _HEADERS = {
 
 
 def create_app(
-    out: Path, team: Mapping[str, str], template: frozenset[str] = frozenset(), origin: str = ""
+    out: Path,
+    team: Mapping[str, str],
+    template: frozenset[str] = frozenset(),
+    origin: str = "",
+    grades: LiveGrades | None = None,
 ) -> Flask:
     """`team` has a name for each secret, and `origin` is that of a proxy in front of the site.
 
     `template` is the text of the blank notebook's cells, which a marker need not read.
     """
     app = Flask(__name__, static_folder=None)
+    grades = grades or LiveGrades()
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     for module in (overview, answers, students, groups, similar, saving):
         app.register_blueprint(module.routes, url_prefix="/<token>")
@@ -57,6 +63,7 @@ def create_app(
         if request.method == "POST" and not request.is_json:  # no form on another site sends this
             abort(415)
         g.book, g.who, g.home, g.template = Gradebook(out), names[0], f"/{given}/", template
+        g.grades = grades
 
     @app.teardown_request
     def close(_: BaseException | None) -> None:

@@ -6,7 +6,6 @@ from flask import Blueprint, Response, abort, g
 from msgspec import Struct
 
 from ...course.model import Question
-from ...gradebook.class_grades import class_grades
 from ...gradebook.group_comments import comment_on, group_comment, state_of
 from ...gradebook.mistake_groups import Group, mistake_groups
 from ...gradebook.records import Entry
@@ -26,7 +25,7 @@ class _Comment(Struct):
 
 def _found(key: str, number: int) -> tuple[Question, Group]:
     """A group goes by its question and any one of its members."""
-    now = class_grades(g.book)
+    now = g.grades.of(g.book)
     for group in mistake_groups(now.rows):
         if group.question == key and any(entry.number == number for entry in group.entries):
             return next(q for q in now.setup.questions if q.id == key), group

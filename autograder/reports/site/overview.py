@@ -6,7 +6,6 @@ from flask import Blueprint, Response, abort, g, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
 from ...gradebook.claims import is_open
-from ...gradebook.class_grades import class_grades
 from ...gradebook.comparison import last_comparison
 from ..rendering import style
 from ..report import figures
@@ -23,7 +22,7 @@ def stylesheet() -> Response:
 
 @routes.get("/")
 def front() -> str:
-    now, section = class_grades(g.book), request.args.get("section", "")
+    now, section = g.grades.of(g.book), request.args.get("section", "")
     entries = markable(now, section)
     progress = [
         (question, sum(not is_open(entry, question) for entry in entries))
@@ -45,7 +44,7 @@ def front() -> str:
 
 @routes.get("/class")
 def report() -> str:
-    now = class_grades(g.book)
+    now = g.grades.of(g.book)
     links = {}
     for row in now.rows:
         absent = f"absent?{urlencode({'id': row.person.key})}"

@@ -25,7 +25,7 @@ def preview() -> Response:
 def publish() -> str:
     """Update the files under OUT. The marks are saved by now, so a failure is only a warning."""
     try:
-        write_outputs(g.book)
+        write_outputs(g.book, g.grades.of)
     except UserError as error:
         return str(error)
     return ""

@@ -6,7 +6,6 @@ from flask import Blueprint, Response, abort, g, request
 
 from ...gradebook.answers import Answer
 from ...gradebook.attempts import in_order
-from ...gradebook.class_grades import class_grades
 from ...gradebook.flags import Kind
 from ...gradebook.group_comments import group_comment
 from ...gradebook.marking import current, marked_answer
@@ -32,7 +31,7 @@ def _attempt(entry: Entry) -> Attempt | None:
 @routes.get(f"/student/{NUMBER}")
 def student(number: int) -> str:
     with g.book.transaction(write=False):
-        entry, now, roster = entry_numbered(number), class_grades(g.book), g.book.roster
+        entry, now, roster = entry_numbered(number), g.grades.of(g.book), g.book.roster
         attempt, questions = _attempt(entry), now.setup.questions
         result = attempt and g.book.result(attempt.id)
         work = g.book.work(attempt.id) if attempt else None
@@ -79,7 +78,7 @@ def _arrival(attempt: Attempt) -> str:
 
 @routes.get(f"/student/{NUMBER}/feedback")
 def feedback(number: int) -> str:
-    now = class_grades(g.book)
+    now = g.grades.of(g.book)
     rows = [row for row in now.rows if row.page and row.entry and row.entry.number == number]
     return feedback_page(g.book, now.setup, rows[0]) if rows else abort(404)
 
