@@ -1,6 +1,10 @@
 """One student's feedback page. The template is given nothing that the student may not see."""
 
+from functools import lru_cache
+
+from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..course.model import Question
 from ..gradebook.answers import Answer
@@ -21,7 +25,7 @@ from .text import failures
 _UNWRITTEN = {Outcome.NOT_STARTED, Outcome.MISSING}
 
 
-class _Section(Struct):
+class _Section(Struct, frozen=True):
     id: str
     title: str
     points: float
@@ -33,10 +37,10 @@ class _Section(Struct):
     by_staff: bool
     changed: bool  # since it was marked
     outdated: bool
-    credited: list[tuple[float, str]]  # only what the answer earned: the rest is the model answer
+    credited: tuple[tuple[float, str], ...]  # only what it earned: the rest is the model answer
     rubric_items: int
     comment: str
-    cells: list[int] = []  # positions of the student's code for it
+    cells: tuple[tuple[int, str], ...] = ()  # the student's code for it: positions, with labels
 
     @property
     def lost(self) -> float:
@@ -72,6 +76,19 @@ def feedback_page(book: Gradebook, setup: Setup, row: Row, heading: str = "") ->
     return render("feedback.html", **_contents(book, setup, row, heading))
 
 
+def _question_html(section: _Section, misfit: bool) -> Markup:
+    if section.names:  # most of a class has the very same result; a written answer may be large
+        return _remembered(section, misfit)
+    return _rendered(section, misfit)
+
+
+def _rendered(section: _Section, misfit: bool) -> Markup:
+    return Markup(render("feedback_question.html", s=section, misfit=misfit))
+
+
+_remembered = lru_cache(maxsize=256)(_rendered)
+
+
 def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str, object]:
     entry = row.entry
     attempt = entry and entry.attempt
@@ -81,11 +98,11 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
     sections = [
         _section(setup, row, q, result, work, scores[q.id]) for q in setup.questions if scores
     ]
-    losses = [] if result.misfit else [section for section in sections if section.lost > 0]
-    code, _ = notebook_view(work if losses else None, frozenset())
-    for section, question in zip(sections, setup.questions, strict=False):
-        if section in losses:
-            section.cells = sorted(set(defining(code, question).values()))
+    lost = [] if result.misfit else [n for n, section in enumerate(sections) if section.lost > 0]
+    code, _ = notebook_view(work if lost else None, frozenset())
+    for n in lost:
+        positions = sorted(set(defining(code, setup.questions[n]).values()))
+        sections[n] = replace(sections[n], cells=tuple((i, code[i].label) for i in positions))
     attempts = in_order(entry.attempts) if entry else []
     return {
         "title": setup.title,
@@ -95,8 +112,9 @@ def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str
         "misfit": result.misfit,
         "problems": result.problems,
         "sections": sections,
-        "losses": sorted(losses, key=lambda section: -section.lost),
-        "code": {i: code[i] for i in sorted({i for s in sections for i in s.cells})},
+        "losses": sorted((sections[n] for n in lost), key=lambda section: -section.lost),
+        "code": {i: code[i] for i in sorted({i for s in sections for i, _ in s.cells})},
+        "question": _question_html,
         "steps": steps(setup, row),
         "penalty": shown_penalty(row),
         "lateness": row.lateness.text,
@@ -133,7 +151,7 @@ def _section(
         by_staff=mark.points is not None,
         changed=has_changed,
         outdated=q.id in row.entry.outdated,
-        credited=[(worth, line.text) for worth, line in zip(worths, lines, strict=True)],
+        credited=tuple((worth, line.text) for worth, line in zip(worths, lines, strict=True)),
         rubric_items=len(q.rubric),
         comment="\n\n".join(filter(None, (group_comment(row.entry, q), mark.text))),
     )

@@ -70,8 +70,7 @@ _environment.filters.update(
     linked=_linked,
     cells=once_for_each(lambda row: Markup(render("report_row.html", row=row))),
     flagged=flagged,
-    # Most of a class has the very same result on a question: every check passed.
-    checks=lru_cache(maxsize=64)(lambda q, score: Markup(markup.question_html(q, score))),
+    checks=lambda question, score: Markup(markup.question_html(question, score)),
     problems=lambda problems: Markup(markup.problems_html(problems)),
 )
 _environment.globals.update(Item=Item, style=cache(lambda *sheets: Markup(style(*sheets))))
