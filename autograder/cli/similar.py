@@ -30,6 +30,7 @@ def similar(
     from ..gradebook.flags import for_terminal
     from ..gradebook.store import Gradebook
     from ..reports.outputs import write_outputs
+    from ..reports.text import how_many
     from ..similarity.files import INDEX, write_files
     from ..similarity.findings import Findings
     from ..similarity.sources import gather
@@ -44,7 +45,7 @@ def similar(
     for note in findings.notes:
         click.echo(for_terminal(note), err=True)
     count = len(findings.flagged)
-    click.echo(f"{findings.scope}: {count or 'no'} pair{'s' * (count != 1)} to read.")
+    click.echo(f"{findings.scope}: {how_many(count, 'pair')} to read.")
     if count:
         click.echo("A flag is evidence to read, and not a finding of copying.")
     click.echo(f"Pairs: {out / INDEX}")

@@ -49,7 +49,9 @@ def changed(entry: Entry, item: Question | Item) -> bool:
     return mark.basis != basis(entry, item)
 
 
-def standing(setup: Setup, entry: Entry, history: Sequence[tuple[str, Mark]]) -> dict[str, Mark]:
+def marks_in_force(
+    setup: Setup, entry: Entry, history: Sequence[tuple[str, Mark]]
+) -> dict[str, Mark]:
     """The latest mark for each item, unless an earlier one was given for the work that counts now.
 
     So going back to an attempt brings back its marks.

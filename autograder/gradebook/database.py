@@ -82,7 +82,7 @@ class Database:
     def setting(self, key: str, kind: Any) -> Any:
         row = self.db.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
         try:
-            return row and msgspec.json.decode(row[0], type=kind)
+            return msgspec.json.decode(row[0], type=kind) if row else None
         except msgspec.DecodeError as error:
             raise UserError(
                 f"The {key} in {self.out / FILE} is damaged: {error}. Restore it from a backup."

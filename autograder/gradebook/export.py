@@ -142,7 +142,7 @@ def _target(sheet: Sheet, titles: list[str], asked: str | None, notes: list[str]
     for row in sheet.rows:
         row.append("")
     notes.append(f"The roster has no column {asked!r}: after importing, check its points.")
-    suffix = " Points Grade" * (sheet.lms == "brightspace" and "Points Grade" not in asked)
+    suffix = " Points Grade" if sheet.lms == "brightspace" and "Points Grade" not in asked else ""
     return Column(len(sheet.headings), asked + suffix, asked)
 
 

@@ -9,12 +9,12 @@ from .marking import require_short
 from .records import Entry, Mark, stamp
 from .store import Gradebook
 
-SUFFIX = "@group"  # of a question's id, as the item of a mark
+_SUFFIX = "@group"  # of a question's id, as the item of a mark
 
 
 def group_comment(entry: Entry, question: Question) -> str:
     """It lapses when the student hands in other work, or the question's score changes."""
-    mark = entry.marks.get(question.id + SUFFIX)
+    mark = entry.marks.get(question.id + _SUFFIX)
     return mark.text if mark and mark.basis == basis(entry, question) else ""
 
 
@@ -36,4 +36,4 @@ def comment_on(
         )
     for entry in lacking:
         mark = Mark(text=text, basis=basis(entry, question), who=who)
-        book.mark(entry.number, question.id + SUFFIX, mark)
+        book.mark(entry.number, question.id + _SUFFIX, mark)

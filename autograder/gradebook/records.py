@@ -81,7 +81,7 @@ def _answer_stamp(key: str, text: str | None, work: Work | None) -> str | None:
     own = [(image.base64, image.left_out) for image in own_images(images)]
     if own and text is not None:
         return stamp(text, own)
-    return text and stamp(text)
+    return stamp(text) if text else text
 
 
 class Item(StrEnum):
@@ -102,7 +102,7 @@ class How(StrEnum):
 
 
 class Mark(Struct, frozen=True):
-    """One change by staff. Of those for a student and item, see `basis.standing`."""
+    """One change by staff. Of those for a student and item, see `basis.marks_in_force`."""
 
     points: float | None = None  # a percentage, for Item.PENALTY
     rubric: tuple[int, ...] = ()  # positions of the rubric items that were given

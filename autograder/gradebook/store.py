@@ -19,7 +19,7 @@ from ..packing import Damaged, is_whole, pack, unpack
 from ..results import Result, Status
 from ..work import Work
 from .attempts import counting
-from .basis import standing
+from .basis import marks_in_force
 from .database import Database, as_json
 from .records import Attempt, Entry, How, Item, Mark, Setup, Summary
 
@@ -238,4 +238,4 @@ def _entry(
     entry = Entry(number, student, tuple(attempts), attempt, given, doubt, awaited, (), marks)
     if attempt and entry.is_graded and attempt.edition != setup.edition:
         entry = replace(entry, outdated=setup.changed_since(attempt.edition))
-    return replace(entry, marks=standing(setup, entry, history)) if history else entry
+    return replace(entry, marks=marks_in_force(setup, entry, history)) if history else entry

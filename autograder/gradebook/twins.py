@@ -52,7 +52,7 @@ def _is_untouched(entry: Entry, question: Question) -> bool:
 
 
 def _images(book: Gradebook, entry: Entry, question: Question) -> list[str]:
-    result = entry.attempt and book.result(entry.attempt.id)
-    if not (entry.attempt and result):
+    assert entry.attempt
+    if (result := book.result(entry.attempt.id)) is None:
         return []
     return [i.base64 for i in Answer.of(question.id, result, book.work(entry.attempt.id)).images]

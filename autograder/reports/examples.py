@@ -13,7 +13,7 @@ def example(book: Gradebook, group: Group) -> QuestionResult | None:
     """One member's result, cut down to the failed check that shows the most."""
     found = []
     for entry in group.entries[:_TRIED]:
-        result = entry.attempt and book.result(entry.attempt.id)
+        result = book.result(entry.attempt.id) if entry.attempt else None
         for question in (q for q in (result.questions if result else ()) if q.id == group.question):
             failed = [check for check in question.checks if check.outcome is not Outcome.PASSED]
             found += [

@@ -91,8 +91,9 @@ _remembered = lru_cache(maxsize=256)(_rendered)
 
 def _contents(book: Gradebook, setup: Setup, row: Row, heading: str) -> dict[str, object]:
     entry = row.entry
-    attempt = entry and entry.attempt
-    result = ((attempt and book.result(attempt.id)) or Result(row.status)).for_student()
+    attempt = entry.attempt if entry else None
+    stored = book.result(attempt.id) if attempt else None
+    result = (stored or Result(row.status)).for_student()
     work = book.work(attempt.id) if attempt else None
     scores = shown_scores(setup, row)
     sections = [

@@ -17,7 +17,7 @@ def failures(question: QuestionResult) -> list[tuple[CheckResult, bool]]:
     found = []
     for check in question.checks:
         if check.outcome is not Outcome.PASSED:
-            told = check.detail and _gist(check.detail)
+            told = _gist(check.detail) if check.detail else None
             found.append((check, told is not None and told in said))
             said.add(told)
     return found
@@ -63,14 +63,16 @@ def public_summary(question: QuestionResult) -> str:
     if not checks:
         return "only hidden checks"
     passed = outcomes.count(Outcome.PASSED)
-    return f"{passed} of {len(checks)} public check{'s' * (len(checks) != 1)} passed"
+    return f"{passed} of {how_many(len(checks), 'public check')} passed"
 
 
 def question_text(question: QuestionResult, heading: str) -> str:
     lines = [f"{question.id}   {heading}"]
     after = [f"  {label}: {text}" for label, text in notes(question)]
     for check, repeats in failures(question):
-        lines.append(f"  ✗ {check.title}" + f" (hidden: {check.outcome})" * check.hidden)
+        lines.append(f"  ✗ {check.title}")
+        if check.hidden:
+            lines[-1] += f" (hidden: {check.outcome})"
         if repeats:
             lines[-1] += " (as above)"
         elif check.detail:
@@ -91,7 +93,13 @@ def circumstances(detail: Detail) -> str:
 
 def problems_text(problems: Sequence[Problem]) -> str:
     lines = [f"  {p.place}:  {p.place.source}\n{indent(p.message, ' ' * 4)}" for p in problems]
-    return _CONTROL.sub("?", "\n".join(["Errors while running the notebook", *lines] * bool(lines)))
+    if not lines:
+        return ""
+    return _CONTROL.sub("?", "\n".join(["Errors while running the notebook", *lines]))
+
+
+def how_many(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _listed(names: Sequence[str]) -> str:

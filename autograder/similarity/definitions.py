@@ -14,7 +14,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .lines import CLOSING, OPENING, Line, split
+from .lines import Line, nesting, split
 from .passages import Kind, Passage, comment_passage, name_passage
 from .shapes import Shape, shape_of
 
@@ -85,6 +85,8 @@ def _definition(block: list[Line]) -> Definition:
         binds, uses = set(head[1:2]), set(head[2:])
     else:  # it may change anything that it starts a line with, as `table.dropna(inplace=True)` does
         binds = {name for _, shape in outside.lines for name in shape.sets or shape.names[:1]}
+        declared = (line.tokens for line in block if line.tokens[0] in ("def", "class"))
+        binds.update(name for tokens in declared for name in tokens[1:2])  # as under `try`
         uses = set()
     attributes: dict[str, int] = {}
     for scope in scopes:
@@ -123,7 +125,7 @@ def _scopes(block: list[Line]) -> list[_Scope]:
 def _parameters(head: list[str]) -> list[str]:
     found, depth = [], 0
     for previous, token in pairwise(head):
-        depth += (previous in OPENING) - (previous in CLOSING)
+        depth += nesting(previous)
         if depth == 1 and previous in ("(", ",") and token.isidentifier():
             found.append(token)
     return found

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 from msgspec import Struct
 
 from ..reports.notebook_view import Part
+from ..reports.text import how_many
 from .answers import Found, Reading
 from .passages import Kind, words_of
 from .profile import Profile
@@ -17,7 +19,7 @@ from .scoring import FLAGGED, Match, beyond_coincidence
 RARE, COMMON = "rare", "common"
 _RARE_FROM = 0.3  # of `Rarity.of`
 _NAMED = 4  # names that a reason quotes
-_ALSO_SHOWN = 0.5  # the least weight, and share, of an answer that is set side by side
+_ALSO_SHOWN = 0.5  # the least share of an answer, or of three rare lines, to set it side by side
 
 Spans = dict[tuple[int, int], str]  # RARE or COMMON, by a passage's first and last
 
@@ -56,8 +58,12 @@ class Weigher:
         rarities, is_shared = rarity.of(profile), np.isin(profile.prints, Profile.of(other).prints)
         in_both = zip(profile.prints[is_shared].tolist(), rarities[is_shared].tolist(), strict=True)
         self._rarity: dict[int, float] = dict(in_both)
+        counting = [each for each in self._rarity.values() if each]
+        # What a large cluster shares is less rare, and is still the reason for its flags.
+        self._rare_from = min(median(counting or [1]), _RARE_FROM)
         weights = profile.sizes * rarities
-        shared, whole = (profile.by_unit(weights * each) for each in (is_shared, ~profile.is_extra))
+        shared = profile.by_unit(np.where(is_shared, weights, 0))
+        whole = profile.by_unit(np.where(profile.is_extra, 0, weights))
         beyond = beyond_coincidence(shared, whole, rarity.answering(profile))
         self._weights: defaultdict[str, _Weights] = defaultdict(_Weights)
         for unit, question in enumerate(profile.questions):
@@ -73,7 +79,7 @@ class Weigher:
         found = [
             (each.beyond, each.shared, question)
             for question, each in self._weights.items()
-            if each.beyond or each.shared >= _ALSO_SHOWN * max(each.own, 1)
+            if each.beyond or each.shared >= _ALSO_SHOWN * max(each.own, 3 * self._rare_from)
         ]
         return [question for *_, question in sorted(found, reverse=True)]
 
@@ -94,7 +100,7 @@ class Weigher:
         rarities = [self._rarity[each] for each in found.passage.prints if each in self._rarity]
         if not rarities:
             return ""
-        return RARE if max(rarities) >= _RARE_FROM else COMMON
+        return RARE if max(rarities) >= self._rare_from else COMMON
 
     def _spans(self, reading: Reading) -> dict[int, Spans]:
         spans: defaultdict[int, Spans] = defaultdict(dict)
@@ -137,23 +143,23 @@ class Weigher:
                 f"{self._who_else(lines)}"
             )
         if steps := of(Kind.ORDER, rare):
-            yield f"They share a rare order for {_counted(len(steps), 'pair')} of lines."
+            yield f"They share a rare order for {how_many(len(steps), 'pair')} of lines."
         if phrases := of(Kind.PROSE, rare):
             text = self._own.parts[phrases[0].part]
             spans = dict.fromkeys(((f.passage.first, f.passage.last) for f in phrases), RARE)
             words = sum(len(words_of(run)) for run, mark in _marked(text, spans).runs if mark)
             yield f"{words} of {len(words_of(text.source))} words are in the same rare phrases."
         if comments := of(Kind.COMMENT, rare):
-            yield f"They have the same wording in {_counted(len(comments), 'comment')}."
+            yield f"They have the same wording in {how_many(len(comments), 'comment')}."
         if names := list(dict.fromkeys(found.passage.names[0] for found in of(Kind.NAME, rare))):
             longest = sorted(names, key=len, reverse=True)[:_NAMED]
             yield f"Both chose rare names: {', '.join(f'`{name}`' for name in longest)}."
         for found in of(Kind.WRONG_OUTPUT, rare):
-            others = self._others(found)
-            yield (
-                "Both give the same wrong outputs, which no known mistake explains. "
-                + (f"So do {_counted(others, 'other')}." if others else "Nobody else does.")
+            others = max(self._others(found), 0)
+            rest = (
+                f"The same goes for {how_many(others, 'other')}." if others else "Nobody else does."
             )
+            yield f"Both give the same wrong outputs, which no known mistake explains. {rest}"
 
     def _others(self, found: Found) -> int:
         shared = [each for each in found.passage.prints if each in self._rarity]
@@ -172,10 +178,6 @@ def _in_the_main_part(found: list[Found]) -> list[Found]:
     for each in found:
         sizes[each.part] += each.passage.size
     return [each for each in found if sizes[each.part] >= max(sizes.values()) / 2]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _marked(part: Part, spans: Spans) -> Marked:

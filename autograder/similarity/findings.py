@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from ..reports.text import how_many
 from .profile import Profile
 from .rarity import Rarity
 from .scoring import FLAGGED, Match, matches, nearly_within
@@ -20,7 +21,10 @@ class Findings:
         self.gathered, self.sources, self.notes = gathered, gathered.sources, list(gathered.notes)
         self.count = sum(bool(source.attempt) for source in self.sources)
         self.profiles = [Profile.of(gathered.read(n)) for n in range(len(self.sources))]
-        self.rarity = Rarity(self.profiles, self._teams(), self.count, gathered.has_template)
+        teams = self._teams()
+        if grouped := sum(size for size in Counter(teams[: self.count]).values() if size > 1):
+            self.notes.append(f"{grouped} submissions were not compared within their own group.")
+        self.rarity = Rarity(self.profiles, teams, self.count, gathered.has_template)
         self.pairs = self._pairs()  # the highest score first
         self.flagged = [pair for pair in self.pairs if pair.score >= FLAGGED]
         self.notes += self._widespread()
@@ -28,7 +32,7 @@ class Findings:
     @property
     def scope(self) -> str:
         others = len(self.sources) - self.count
-        said = f"{self.count} submission{'s' * (self.count != 1)}"
+        said = how_many(self.count, "submission")
         if others == 1:
             return f"{said}, and {self.sources[-1].label}"
         return f"{said}, and {others} others" if others else said

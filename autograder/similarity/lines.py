@@ -43,6 +43,13 @@ class Comment(Struct):
     text: str
 
 
+def nesting(token: str) -> int:
+    """What it adds to the depth of brackets."""
+    if token in OPENING:
+        return 1
+    return -1 if token in CLOSING else 0
+
+
 def split(source: str) -> tuple[list[Line], list[Comment]]:
     """The lines are the same however the code is spaced, wrapped, or joined with `;` and `:`."""
     lines: list[Line] = []
@@ -57,7 +64,7 @@ def split(source: str) -> tuple[list[Line], list[Comment]]:
             if not depth:
                 line, indent = None, margin
         elif start == "\\":
-            number += "\n" in token
+            number += token.count("\n")
         elif start == "#":
             comments.append(Comment(number, token))
         elif token == ";":
@@ -68,12 +75,8 @@ def split(source: str) -> tuple[list[Line], list[Comment]]:
             if line is None:
                 line = Line(number, number, indent, [])
                 lines.append(line)
-            if token in OPENING:
-                depth += 1
-            elif token in CLOSING:
-                depth = max(depth - 1, 0)
-            elif "\n" in token:
-                number += token.count("\n")
+            depth = max(depth + nesting(token), 0)
+            number += token.count("\n")
             line.last = number
             if token == ":" and not depth and line.tokens and line.tokens[0] in _BLOCKS:
                 line, indent = None, indent + 1

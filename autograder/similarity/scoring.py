@@ -55,7 +55,7 @@ def _scores(some: Sequence[Profile], rarity: Rarity, who_has: csr_array) -> list
     columns = rarity.columns(np.concatenate([profile.prints for profile in some]))
     weights = np.concatenate([profile.sizes * rarity.of(profile) for profile in some])
     is_extra = np.concatenate([profile.is_extra for profile in some])
-    own = np.bincount(units, weights * ~is_extra, ends[-1])
+    own = np.bincount(units, np.where(is_extra, 0, weights), ends[-1])
     answering = np.concatenate([rarity.answering(profile) for profile in some])
     adding = _ones(np.arange(ends[-1]), ends, ends[-1])  # a submission's units together
 
@@ -72,7 +72,7 @@ def _scores(some: Sequence[Profile], rarity: Rarity, who_has: csr_array) -> list
         return np.asarray((adding @ each).toarray(), float)
 
     care = caution(rarity.class_size)
-    extras = (adding @ by_unit(weights * is_extra) @ who_has).toarray()
+    extras = (adding @ by_unit(np.where(is_extra, weights, 0)) @ who_has).toarray()
     share = share_of(total(shared.data), (adding @ own)[:, None] + extras)
     # The lines of one function go together, so it takes several to show anything.
     spread = total(np.minimum(shared.data, 1))
@@ -96,7 +96,7 @@ def nearly_within(
     profiles: Sequence[Profile], others: Sequence[Profile], rarity: Rarity
 ) -> np.ndarray:
     """Whether each has much code, and nearly all of it in each of `others`, however common."""
-    sizes = [profile.sizes * ~profile.is_extra for profile in profiles]
+    sizes = [np.where(profile.is_extra, 0, profile.sizes) for profile in profiles]
     own = _has(profiles, rarity)
     own.data = np.concatenate(sizes)
     least = np.maximum([_NEARLY_ALL * each.sum() for each in sizes], _MUCH)

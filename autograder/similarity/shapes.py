@@ -8,7 +8,7 @@ from keyword import iskeyword
 
 from msgspec import Struct
 
-from .lines import CLOSING, OPENING
+from .lines import CLOSING, OPENING, nesting
 
 _ASSIGNS = {"=", *(f"{sign}=" for sign in ("**", "//", "<<", ">>", *"-+*/%@&|^"))}
 _BUILT_IN = frozenset(dir(builtins))
@@ -39,7 +39,7 @@ def shape_of(line: tuple[str, ...], receiver: str) -> Shape:
         elif token == "." and is_own:
             pass
         elif not token.isidentifier() or iskeyword(token):
-            depth += (token in OPENING) - (token in CLOSING)
+            depth += nesting(token)
             form.append(_literal(token))
         elif not is_own and _is_not_chosen(previous, token, following, depth):
             form.append(token)
@@ -65,7 +65,7 @@ def _end_of_targets(tokens: list[str]) -> int:
     signs = {"in"} if tokens[0] == "for" else _ASSIGNS
     depth = 0
     for position, token in enumerate(tokens):
-        depth += (token in OPENING) - (token in CLOSING)
+        depth += nesting(token)
         if not depth and token in signs:
             return position
     return 0

@@ -33,7 +33,7 @@ def student(number: int) -> str:
     with g.book.transaction(write=False):
         entry, now, roster = entry_numbered(number), g.grades.of(g.book), g.book.roster
         attempt, questions = _attempt(entry), now.setup.questions
-        result = attempt and g.book.result(attempt.id)
+        result = g.book.result(attempt.id) if attempt else None
         work = g.book.work(attempt.id) if attempt else None
         shown, cut = notebook_view(work, g.template)
         earlier = {q.id: marked_answer(g.book, entry, q) for q in questions if q.written}

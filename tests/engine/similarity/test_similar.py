@@ -1,15 +1,18 @@
 """`autograder similar`, as staff run it."""
 
 import shutil
+from textwrap import indent
 
 import nbformat
 import pytest
+from msgspec.structs import replace
 
 from autograder.course.ipynb import notebook_bytes
+from autograder.results import Symptom
 from autograder.work import Cell
 from examples.disguise import disguised
 from tests.engine.doors import autograder
-from tests.engine.gradebook.classroom import Classroom
+from tests.engine.gradebook.classroom import Classroom, result
 from tests.engine.imported.courses import answer, check, graded, write
 from tests.engine.intake.samples import zipped
 from tests.engine.similarity.writers import (
@@ -45,11 +48,12 @@ def test_copies_of_a_notebook_an_answer_a_helper_and_an_essay_are_found(room):
         "answer": f"{function('double', 'own')}\n{disguised(function('square', 1))}",
         "helper": f"{function('double', 'too')}\n{hidden}\ndef square(x):\n    return inner(x)",
         "essay": code("essay"),
+        "wrapped": f"if True:\n{indent(code(5), '  ')}",
         "unused": f"{code('unused')}\n{function('square', 4).replace('square', 'spare')}",
     }
     hand_in(room, honest() | copies, {"essay": f"Well: {essay('s03').upper()}."})
     expected = {("s00", "whole"), ("answer", "s01"), ("helper", "s02"), ("essay", "s03")}
-    assert flagged(room) == expected
+    assert flagged(room) == {*expected, ("s05", "wrapped")}
     text = "".join(pages(room).values())
     assert "Much of what is unusual in <code>square</code>" in text
     assert "50 of 5" in text and "words are in the same rare phrases" in text
@@ -86,6 +90,31 @@ def test_what_many_wrote_alike_flags_nobody_but_a_few_are_a_cluster(room):
     hand_in(room, honest() | many | {"t1": code(0), "t2": disguised(code(0))})
     assert flagged(room) == {("s00", "t1"), ("s00", "t2"), ("t1", "t2")}
     assert "<b>3</b>: s00, t1, t2" in pages(room)["index.html"]
+
+
+def test_a_large_cluster_still_has_its_lines_marked(room):
+    ring = {
+        f"r{n:02}": f"{function('double', 'r', 60)}\n{function('square', 'r', 60)}"
+        for n in range(12)
+    }
+    hand_in(room, honest(80) | ring)
+    assert len(flagged(room)) == 12 * 11 / 2
+    page = next(page for page in pages(room).values() if "r00 and r01" in page)
+    assert 'id="q-square"' in page and page.count('<span class="rare">') > 240
+
+
+def test_a_rare_wrong_output_adds_to_the_evidence(room):
+    def score_with(symptom):
+        shared = function("square", "short", 4)
+        wrong = result(square=0, why="")
+        wrong = replace(wrong, questions=(replace(wrong.questions[1], symptom=symptom),))
+        room.store({"a": wrong, "b": wrong}, cells=(Cell("code", shared),), digest=str(symptom))
+        return flagged(room)
+
+    hand_in(room, honest(50))
+    assert score_with(None) == score_with(Symptom("same", (1, 2), False)) == set()
+    assert score_with(Symptom("same", (1, 2), True)) == {("a", "b")}
+    assert "the same wrong outputs" in "".join(pages(room).values())
 
 
 def test_blank_submissions_and_unrelated_files_make_nothing_look_rare(room):
@@ -127,6 +156,7 @@ def test_members_of_one_group_are_not_compared(room):
     groups = {"s00": "A", "mate": "a", "s01": "B", "other": "C"}
     room.enrol("id,group\n" + "".join(f"{s},{groups.get(s, '')}\n" for s in sources))
     assert flagged(room) == {("other", "s01")}
+    assert "2 submissions were not compared within their own group" in pages(room)["index.html"]
 
 
 def test_earlier_terms_notebooks_scripts_and_zips(room, tmp_path):
@@ -168,7 +198,7 @@ def test_nobody_is_flagged_with_their_own_file(room):
     ],
 )
 def test_bad_input_is_named_and_loses_nothing(room, arguments, said):
-    hand_in(room, {"a": code(0), "b": code(0)})
+    hand_in(room, honest(4) | {"a": code("a"), "b": code("a")})
     assert flagged(room) == {("a", "b")}
     done = room.run("similar", *arguments)
     assert (done.returncode, said in done.stderr) == (2, True)
