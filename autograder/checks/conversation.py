@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -88,7 +88,7 @@ class Conversation:
             action.reply = self.link.exchange(wire.encode(request))
             if action.op == "set" and action.reply == _DONE:  # a quarter of all replies
                 return None
-            known = recorded_numbers(action.reply) if self.link.objects is not None else None
+            known = _recorded_array(action.reply) if self.link.objects is not None else None
             reply = known or wire.read_reply(action.reply, self._stand_in)
             if type(reply) is not wire.Returned:
                 raise self._failure(reply, action)
@@ -106,9 +106,8 @@ class Conversation:
         if self._printed:
             self._printed.add(reply.printed, self.link.hides_values)
         self.steps = reply.steps
-        action.result = reply.value
-        if self.link.hides_values and type(reply.value) is not StandIn:
-            action.result = Unseen(self.link, len(self.actions) - 1, reply.value)
+        hidden = self.link.hides_values and type(reply.value) is not StandIn
+        action.result = Unseen() if hidden else reply.value
         return action.result
 
     def _pack(self, value: object) -> object:
@@ -216,20 +215,13 @@ class Conversation:
         return kind(Outcome.MISSING, reason, evidence)
 
 
-def holds_numbers(reply: object) -> TypeGuard[wire.Returned]:
-    """A float, or an array of numbers that cannot be changed."""
-    if type(reply) is not wire.Returned:
-        return False
-    if type(reply.value) is np.ndarray:
-        return not reply.value.flags.writeable and reply.value.dtype.kind in "biuf"
-    return type(reply.value) in (float, np.float64)
-
-
 @lru_cache(maxsize=2048)
-def recorded_numbers(data: bytes) -> wire.Returned | None:
-    """The reference's replies are read for every student, so these are read once, and shared."""
+def _recorded_array(data: bytes) -> wire.Returned | None:
+    """The reference's replies are read for every student, so a read-only array is shared."""
     reply = wire.read_reply(data)
-    return reply if holds_numbers(reply) else None
+    if type(reply) is wire.Returned and type(reply.value) is np.ndarray:
+        return None if reply.value.flags.writeable else reply
+    return None
 
 
 def _stopped(stopped: Stopped) -> Failure:

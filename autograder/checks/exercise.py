@@ -5,7 +5,7 @@ its verdict from the replies. Sending requests ahead only fetches those replies 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
@@ -13,7 +13,6 @@ from ..course.model import Question
 from ..results import Outcome, Place
 from ..sandbox.link import Link, Stopped
 from .case import PASSED, Case, Check, Verdict
-from .comparisons import Comparer
 from .diagnosis import KnownMistake
 from .recording import Recording, Replay, Transcript
 
@@ -26,7 +25,6 @@ class Exercise:
     cases: Sequence[Case]  # the public ones first
     recording: Callable[[Case], Recording]
     mistakes: Callable[[], Sequence[KnownMistake]]
-    _comparer: Comparer = field(default_factory=Comparer, compare=False)
 
     def run(
         self, cases: Sequence[Case], link: Link, fetched: Fetched | None = None
@@ -39,21 +37,8 @@ class Exercise:
             for case, recording in recordings.items():
                 verdict = None
                 if recording in replies:
-                    verdict = self._judge(case, recording, replies[recording], link)
+                    verdict = _judge(case, recording, replies[recording], link)
                 yield verdict or run_step_by_step(case, recording, link)
-
-    def _judge(
-        self, case: Case, recording: Recording, replies: list[bytes], link: Link
-    ) -> Verdict | None:
-        """None if the case asks for something else of this student."""
-        script = recording.student
-        assert script
-        if link.callables >= script.callables:
-            if replies == script.replies:
-                return PASSED  # a check sees nothing but replies, and it has passed these bytes
-            if self._comparer.passes(case, recording, replies):
-                return PASSED
-        return judge_replies(case, recording, script.requests, replies, link)
 
     @cached_property
     def public(self) -> list[Case]:
@@ -108,6 +93,15 @@ def fetch_ahead(link: Link, recordings: Iterable[Recording]) -> Fetched:
             alike.setdefault(tuple(recording.student.requests), []).append(recording)
     answered = zip(alike.values(), link.exchange_all(list(alike)) if alike else (), strict=False)
     return {recording: replies for group, replies in answered for recording in group}
+
+
+def _judge(case: Case, recording: Recording, replies: list[bytes], link: Link) -> Verdict | None:
+    """None if the case asks for something else of this student."""
+    script = recording.student
+    assert script
+    if replies == script.replies and link.callables >= script.callables:
+        return PASSED  # a check sees nothing but replies, and it has passed these very bytes
+    return judge_replies(case, recording, script.requests, replies, link)
 
 
 def judge_replies(

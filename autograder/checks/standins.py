@@ -10,7 +10,6 @@ import numpy as np
 
 from ..results import Outcome
 from ..sandbox import wire
-from ..sandbox.link import Link
 from ..sandbox.operations import BINARY, COMPARISONS
 from ..sandbox.tables import is_instance
 from .actions import Action
@@ -34,21 +33,12 @@ class Unseen:
     The `expect_` functions let it through, since all that they can do is end the case.
     """
 
-    def __init__(self, link: Link, number: int, value: object) -> None:
-        self._behind = link, number, value
-
     def _refuse(self, *args: object) -> NoReturn:
         raise Looked
 
     # `isinstance` asks for `__class__`, and NumPy for `__array_interface__`.
     __getattribute__ = __bool__ = __eq__ = __ne__ = __hash__ = _refuse
     __repr__ = __str__ = __format__ = _refuse
-
-
-def behind(unseen: Unseen) -> tuple[Link, int, Any]:
-    """Who gave the reply, its number among theirs, and its value."""
-    found: tuple[Link, int, Any] = object.__getattribute__(unseen, "_behind")
-    return found
 
 
 class StandIn:

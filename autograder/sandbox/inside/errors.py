@@ -92,10 +92,8 @@ def _add_circumstances(
     described = ((name, _described(held[name])) for name in names)
     values = [clipped(f"`{name}` {said}", _BRIEF) for name, said in described if said]
     raised.values = values[:_MOST_VALUES]
-    line = None
-    if fractions := [name for name in names if _is_fractional(held[name])]:
-        above = _code_lines(code, code.co_firstlineno, (first or 0) - 1)
-        line = _dividing_line(fractions, above, held)
+    above = _code_lines(code, code.co_firstlineno, (first or 0) - 1)
+    line = _dividing_line([name for name in names if _is_fractional(held[name])], above, held)
     line = line or next((number for number in lines if _DIVIDES.search(lines[number])), None)
     if line and (division := _place(code, line, origin)):
         raised.division = _briefly(division)

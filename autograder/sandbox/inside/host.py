@@ -109,9 +109,8 @@ class Host:
     def _set(self, request: wire.Request) -> wire.Reply:
         """Gives the name that the object uses instead, if it has one like it and not this one."""
         owner, instead = self._objects[request.target], ""
-        own = getattr(owner, "__dict__", ())
-        if request.name not in own and getattr_static(owner, request.name, _NOTHING) is _NOTHING:
-            instead = _most_like(request.name, own, cutoff=0.5)
+        if getattr_static(owner, request.name, _NOTHING) is _NOTHING:
+            instead = _most_like(request.name, getattr(owner, "__dict__", ()), cutoff=0.5)
         setattr(owner, request.name, request.args[0])
         return wire.Packed(wire.encode(instead)) if instead else wire.DONE
 

@@ -7,7 +7,6 @@ import msgspec
 import pytest
 
 from autograder.checks.attempt import Attempt
-from autograder.checks.comparisons import comparisons_of
 from autograder.course.mistakes import Variant, read_mistakes, read_styles
 from autograder.grading.grader import WorkGrader
 from autograder.grading.reference import Reference
@@ -69,14 +68,6 @@ def test_a_reference_call_that_depends_on_the_student_is_our_fault_not_theirs(co
         result = grader.grade(Work("a.ipynb", (*cells, Cell("code", source))))
     assert result.status is Status.GRADER_ERROR
     assert "test_moving_average.py" in result.cause
-
-
-def passes_when_met_again(reference, exercise, case, source):
-    """The first time, the case is run. After that its comparisons may be made without it."""
-    link = reference.link(Variant("", source))
-    first, again = (Attempt(exercise).run(link, [case]).passed for _ in range(2))
-    assert again is first
-    return again
 
 
 def step_by_step(exercise):
@@ -155,49 +146,4 @@ def test_a_reply_fetched_ahead_is_held_to_the_checks_tolerance(course, result, p
     case = next(case for case in exercise.cases if "test_windows[2]" in case.id)
     assert exercise.recording(case).student
     source = f"def moving_average(r, w, f=moving_average):\n right = f(r, w)\n return {result}"
-    assert passes_when_met_again(reference, exercise, case, source) is passes
-
-
-NEARLY = "def moving_average(r, w=3, f=moving_average):\n return f(r, w) + 1e-7"
-EQUAL = "from autograder.checks import expect_equal; expect_equal"
-SAME = "np.array_equal(got, expected)"
-
-
-@pytest.mark.parametrize(
-    ("then", "only_compares", "passes"),
-    [
-        ("student.moving_average(x * 2)", True, True),
-        ("expect_close(got, expected, tolerance=1e-12)", True, False),
-        ("expect_close(got, expected, tolerance=0, within=1e-6)", True, True),
-        ("expect_close(got, np.convolve(x, np.ones(3) / 3, 'valid'), '', 1e-12)", True, False),
-        ("expect_close(expected, got, tolerance=1e-12)", False, False),
-        ("expect_close(got, student.moving_average(x), tolerance=0)", False, True),
-        ("expect_close({1: got}, {1: expected}, tolerance=1e-12)", True, False),
-        (f"{EQUAL}(got, expected)", False, False),
-        (f"{EQUAL}(dict(a=got), dict(a=expected))", False, False),
-        (f"assert {SAME}", False, False),
-        (f"assert type(got) is not np.ndarray or {SAME}", False, False),
-        (f"try: len(got)\n    except TypeError: return\n    assert {SAME}", False, False),
-        (f"try: got.size\n    except BaseException: return\n    assert {SAME}", False, False),
-    ],
-)
-def test_comparisons_alone_are_made_only_for_a_case_that_does_no_more(
-    course, then, only_compares, passes
-):
-    add_check(course, then)
-    reference = Reference(course.load())
-    exercise = reference.prepare()[0]
-    case = exercise.cases[-1]
-    assert (comparisons_of(case, exercise.recording(case)) is not None) is only_compares
-    assert passes_when_met_again(reference, exercise, case, NEARLY) is passes
-
-
-def test_a_reply_that_the_check_is_not_given_itself_must_be_the_references(course):
-    add_check(course, "expect_secret(student, reference, 'LEVEL')")
-    checks = course.checks / "test_moving_average.py"
-    course.edit(checks, "import expect_close,", "import expect_secret, expect_close,")
-    course.edit(course.master, "def moving_average(", "LEVEL = 1.5\n\n\ndef moving_average(")
-    reference = Reference(course.load())
-    exercise = reference.prepare()[0]
-    assert passes_when_met_again(reference, exercise, exercise.cases[-1], "LEVEL = 1.50001")
-    assert not passes_when_met_again(reference, exercise, exercise.cases[-1], "LEVEL = -1.5")
+    assert Attempt(exercise).run(reference.link(Variant("", source)), [case]).passed is passes
