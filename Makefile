@@ -27,7 +27,9 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.compare
+	$(BIN)/python -m benchmarks.compare --rows nbgrader cold
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.regrade
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.selfcheck
 	$(BIN)/python -m benchmarks.steadiness

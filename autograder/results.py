@@ -151,6 +151,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     output: str = ""  # what the cells printed, for staff alone
     misfit: str = ""  # says that the file is blank or another assignment's; fit for the student
     unexplained: bool = False  # whether the search for hints, which is slower, has been put off
+    asked: str = ""  # see `WorkGrader.asked`
 
     def for_student(self) -> "Result":
         """Everything that a student receives is rendered from this, never from `self`."""

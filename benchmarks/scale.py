@@ -1,4 +1,4 @@
-"""Time and memory at 500 and 5,000 submissions, and the cost of grading 1,000 again."""
+"""Time and memory for large classes: grading, grading again unchanged, and `similar`."""
 
 import argparse
 import contextlib
@@ -16,7 +16,7 @@ from autograder.limits import MB
 from .cohort import write_cohort
 from .timing import BIN, CORES, level_the_field, timed
 
-SIZES = (500, 1000, 5000)
+SIZES = (500, 5000)
 
 
 class Cost(NamedTuple):
@@ -58,13 +58,15 @@ def main() -> None:
             command = BIN / "autograder", "grade", folder / "class", "-o", folder / "out"
             first = measure(*command, "--jobs", str(CORES))
             again = timed(*command)
+            similar = measure(BIN / "autograder", "similar", folder / "out")
         print(
             f"{size:5} submissions: {first.seconds:6.1f} s, "
             f"{1000 * first.seconds / size:5.1f} ms each; "
             f"CPU {1000 * first.all_cpu / size:.0f} ms each, "
             f"of which the grade process {1000 * first.own_cpu / size:.1f}; "
             f"peak {first.shared_mb:.0f} MB PSS, {first.resident_mb:.0f} MB RSS; "
-            f"again {again:.2f} s, {first.seconds / again:.0f}x faster",
+            f"again {again:.2f} s, {first.seconds / again:.0f}x faster; "
+            f"similar {similar.seconds:.1f} s, {similar.resident_mb:.0f} MB",
             flush=True,
         )
 

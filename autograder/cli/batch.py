@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ..course.any_assignment import AnyAssignment
+from ..gradebook.arrivals import only_edits_outdate
 from ..gradebook.class_grades import ClassGrades
 from ..gradebook.database import GRADES
 from ..gradebook.flags import Kind, describe
@@ -20,6 +22,9 @@ from ..intake.submission import Submission
 from ..reports.outputs import REPORT, write_outputs
 from .options import INTERRUPTED, cores
 
+if TYPE_CHECKING:
+    from ..grading.job import Earlier
+
 _UNFINISHED = {Kind.UNGRADED, Kind.DAMAGED, Kind.STALE, Kind.GRADER_ERROR}
 
 
@@ -30,6 +35,18 @@ def sole_grader(out: Path, *, create: bool = False) -> Iterator[Gradebook]:
 
     with Gradebook(out, create=create) as book, locked(out / ".grade.lock", waiting):
         yield book
+
+
+def _earlier(book: Gradebook, setup: Setup) -> dict[int, "Earlier"]:
+    from ..grading.job import Earlier
+
+    return {
+        attempt.id: Earlier(packed, changed)
+        for entry in book.entries()
+        for attempt in entry.attempts
+        if (changed := only_edits_outdate(setup, attempt))
+        and (packed := book.packed_result(attempt.id))
+    }
 
 
 def grade_and_report(
@@ -44,8 +61,9 @@ def grade_and_report(
     trust: bool,
     secrets: Sequence[Path],
     scheduler: str | None,
+    afresh: bool = False,
 ) -> int:
-    """Returns the exit status."""
+    """Returns the exit status. With `afresh`, no part of an earlier result is kept."""
     done, interrupted = set[int](), False
 
     def before_hints(count: int) -> None:
@@ -66,6 +84,7 @@ def grade_and_report(
                 secrets=[*secrets, book.out],
                 scheduler=scheduler,
                 before_hints=before_hints,
+                earlier=None if afresh else _earlier(book, setup),
             )
             # This bar has no thread, which matters since workers are forked.
             bar = click.progressbar(

@@ -62,5 +62,6 @@ def regrade(
             trust=trust,
             secrets=book.downloads,
             scheduler=scheduler,
+            afresh=everyone,
         )
     sys.exit(status)

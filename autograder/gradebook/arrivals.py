@@ -49,6 +49,14 @@ def needs_grading(setup: Setup, attempt: Attempt, *, trust: bool) -> bool:
     return bool(setup.changed_since(attempt.edition)) or (attempt.trusted and not trust)
 
 
+def only_edits_outdate(setup: Setup, attempt: Attempt) -> tuple[str, ...]:
+    """The questions that have changed, if nothing else is amiss with its result."""
+    is_sound = attempt.points is not None and not (attempt.damaged or attempt.failure)
+    if not is_sound or (attempt.summary and attempt.summary.unexplained):
+        return ()
+    return setup.changed_since(attempt.edition)
+
+
 def _handed_in(entry: Entry) -> list[Submission]:
     """An attempt whose record is damaged is known by the name of its row."""
     damaged = Submission(entry.student, "")

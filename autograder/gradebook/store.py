@@ -132,8 +132,10 @@ class Gradebook(Database):
         return self._unpacked("works", attempt, Work)
 
     def packed_work(self, attempt: int) -> bytes:
-        data = self._packed("works", attempt)
-        return data if is_whole(data) else b""
+        return _if_whole(self._packed("works", attempt))
+
+    def packed_result(self, attempt: int) -> bytes:
+        return _if_whole(self._packed("results", attempt))
 
     def _packed(self, table: str, attempt: int) -> bytes:
         row = self.db.execute(f"SELECT data FROM {table} WHERE attempt = ?", (attempt,)).fetchone()
@@ -203,6 +205,10 @@ class Gradebook(Database):
         with self.transaction(durable=False):
             self.db.executemany("REPLACE INTO pages VALUES (?, ?)", stamps.items())
             self.db.executemany("DELETE FROM pages WHERE path = ?", [(p,) for p in removed])
+
+
+def _if_whole(data: bytes) -> bytes:
+    return data if is_whole(data) else b""
 
 
 def _time(text: str | None) -> datetime | None:

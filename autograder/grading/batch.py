@@ -1,12 +1,12 @@
 """Grade many submissions at once, on this machine's cores or on a cluster."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..course.any_assignment import AnyAssignment
 from ..intake.submission import Submission
-from .job import Job, search_after
-from .pool import GradeAll, Graded, local_pool
+from .job import Earlier, Job, search_after
+from .pool import GradeAll, Graded, Task, local_pool
 
 
 def grade_batch(
@@ -18,12 +18,15 @@ def grade_batch(
     secrets: Sequence[Path],
     scheduler: str | None = None,
     before_hints: Callable[[int], None] | None = None,
+    earlier: Mapping[int, Earlier] | None = None,
 ) -> Generator[Graded]:
     """Yield each submission once, as it finishes. `secrets` must be out of a sandbox's reach.
 
     With `before_hints`, no grade waits for the search for hints. It is called once all are graded,
     with the number that need that search, and each of those is then yielded a second time, with
     at least the questions that were searched.
+
+    `earlier` holds, by attempt, results of which some questions may still stand.
 
     Workers are forked on the first `next()`, so the caller must have no other thread then.
     """
@@ -35,7 +38,9 @@ def grade_batch(
         opening = local_pool(assignment, min(jobs, len(submissions)), trust, secrets)
     with opening as grade_all:
         unexplained = []
-        for submission, work, result in _graded(grade_all, submissions, before_hints is None):
+        search, earlier = before_hints is None, earlier or {}
+        tasks = [(each, Job(search, earlier=earlier.get(each.attempt))) for each in submissions]
+        for submission, work, result in _graded(grade_all, tasks, search):
             if result.unexplained:
                 unexplained.append((submission, search_after(result)))
             yield submission, work, result
@@ -44,15 +49,12 @@ def grade_batch(
             yield from grade_all(unexplained)
 
 
-def _graded(
-    grade_all: GradeAll, submissions: Sequence[Submission], search: bool
-) -> Iterator[Graded]:
-    job = Job(search)
+def _graded(grade_all: GradeAll, tasks: Sequence[Task], search: bool) -> Iterator[Graded]:
     unfinished = []
-    for submission, work, result in grade_all([(submission, job) for submission in submissions]):
+    for submission, work, result in grade_all(tasks):
         if any(question.earned is None for question in result.questions):
             unfinished.append(submission)
         else:
             yield submission, work, result
     for submission in unfinished:  # alone, in case the others' load was the cause
-        yield from grade_all([(submission, job)])
+        yield from grade_all([(submission, Job(search))])

@@ -1,7 +1,9 @@
 """One piece of work to one result."""
 
+import hashlib
 import traceback
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -39,6 +41,13 @@ class WorkGrader:
         self.exercises = exercises
         self.launcher = launcher
         self._rules = assignment.rules  # worked out once, before any worker is forked
+
+    @cached_property
+    def asked(self) -> str:
+        """A hash of the questions, and of the names by which their checks reach a notebook."""
+        questions = [(e.question.id, e.question.points, e.question.names) for e in self.exercises]
+        roots = [(sorted(each.roots), sorted(each.asked)) for each in self.exercises]
+        return hashlib.sha256(repr((questions, roots)).encode()).hexdigest()[:16]
 
     def grade(self, work: Work, search: bool = True) -> Result:
         """Without `search`, only the hints that take no time are given."""
@@ -85,6 +94,7 @@ class WorkGrader:
             protections=self.launcher.protections,
             output=sandbox.output,
             unexplained=bool(puzzles) and not search,
+            asked=self.asked,
             misfit=misfit(
                 work,
                 assignment.expected,

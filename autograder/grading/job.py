@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..packing import unpack
 from ..results import Outcome, Result
 from ..work import Work
 from .session import AnyGrader
@@ -9,16 +10,28 @@ from .session import AnyGrader
 _NO_FAULT = (Outcome.PASSED, Outcome.TOO_SLOW)
 
 
+class Earlier(NamedTuple):
+    packed: bytes  # a result
+    changed: tuple[str, ...]  # the questions whose checks have been edited since
+
+
 class Job(NamedTuple):
     search: bool  # see `WorkGrader.grade`
     questions: tuple[str, ...] = ()  # if any, the result may leave out all others
+    earlier: Earlier | None = None
 
     def run(self, grader: AnyGrader, work: Work) -> Result:
+        from .grader import WorkGrader  # not sooner: see `open_grader`
+        from .update import updated
+
+        if not isinstance(grader, WorkGrader):
+            return grader.grade(work, self.search)
+        if self.earlier:
+            earlier = unpack(self.earlier.packed, Result)
+            if result := updated(grader, work, earlier, self.earlier.changed):
+                return result
         if not self.questions:
             return grader.grade(work, self.search)
-        from .grader import WorkGrader  # not sooner: see `open_grader`
-
-        assert isinstance(grader, WorkGrader)
         exercises, names = [], set[str]()
         for exercise in reversed(grader.exercises):
             question = exercise.question

@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from autograder.checks.collect import collect
 from autograder.course.assignment import load_assignment
@@ -169,3 +170,41 @@ def test_one_damaged_result_names_its_student_and_can_be_mended(room, damage, re
     assert room.grade().returncode == 0
     assert room.export("canvas", CANVAS_ROSTER, "--allow-unmarked").returncode == 0
     assert room.uploaded() == {"101": "9", "102": "7", "103": "EX"}
+
+
+def test_a_regrade_after_an_edit_gives_what_grading_afresh_does(room):
+    room.edit(MASTER, "return x * x", "return double(x) * x / 2")
+    builds_on = "def double(x):\n    return {}\n\ndef square(x):\n    return double(x) * x / 2"
+    doubles = {"right": "x + x", "at-5": "10", "at-6": "12", "never": "0", "but-7": "x % 7 * 2"}
+    for student, value in doubles.items():
+        room.hand_in(student, builds_on.format(value))
+    room.hand_in("half", HALF_RIGHT)
+    room.grade()
+
+    def stored():
+        with room.book() as book:
+            return [book.result(entry.attempt.id) for entry in book.entries()]
+
+    edits = [("double", "(5)", "(6)"), ("square", "(5)", "(7)"), ("double", "(6)", "(5)")]
+    for question, old, new in [*edits, ("double", "share(1)", "share(2)")]:
+        room.edit(f"tests/sums/test_{question}.py", old, new)
+        room.run("regrade", "out")
+        after_the_edit = stored()
+        room.run("regrade", "out", "--all")
+        assert after_the_edit == stored()
+
+
+def test_a_pass_before_and_after_an_edit_leaves_the_other_questions_alone(room):
+    room.hand_in("s", RIGHT)
+    room.grade()
+    with room.book() as book:
+        first = book.result(1)
+        marked = replace(first.questions[0], retried_with=("kept",))
+        book.save(
+            book.setup, 1, None, replace(first, questions=(marked, first.questions[1])), False
+        )
+    room.edit(SQUARE, "(5)", "(6)")
+    room.run("regrade", "out")
+    assert (room.rows()["s"]["status"], "working <code>kept" in room.page("s")) == ("graded", True)
+    room.run("regrade", "out", "--all")
+    assert "kept" not in room.page("s")
