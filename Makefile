@@ -9,6 +9,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 demo: .venv/installed
 	$(BIN)/python -m examples.demo_class out/class
 	$(BIN)/autograder grade out/class -o out/demo
+	$(BIN)/autograder similar out/demo
 
 test: lint
 	$(BIN)/autograder verify
