@@ -27,6 +27,7 @@ def similar(
     OUT is the folder that `autograder grade` wrote.
     """
     from ..gradebook.adoption import read_course
+    from ..gradebook.comparison import keep_comparison
     from ..gradebook.flags import for_terminal
     from ..gradebook.store import Gradebook
     from ..reports.outputs import write_outputs
@@ -40,7 +41,8 @@ def similar(
     with Gradebook(out) as book:
         with gather(book, read_course(book, course), [*against, *more]) as gathered:
             findings = Findings(gathered)
-            write_files(book, findings)
+            write_files(out, findings)
+        keep_comparison(book, findings.comparison)  # not while reading, as others may have written
         write_outputs(book)
     for note in findings.notes:
         click.echo(for_terminal(note), err=True)

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..gradebook.comparison import FOLDER, Comparison, keep_comparison
+from ..gradebook.comparison import FOLDER
 from ..gradebook.records import stamp
 from ..gradebook.spreadsheet import as_text
-from ..gradebook.store import Gradebook
 from ..gradebook.whole_file import write_whole
 from ..reports.rendering import render
 from .evidence import Weigher
@@ -32,8 +31,8 @@ class _Row(Struct):
     page: str
 
 
-def write_files(book: Gradebook, findings: Findings) -> None:
-    folder = book.out / FOLDER
+def write_files(out: Path, findings: Findings) -> None:
+    folder = out / FOLDER
     chosen = _with_pages(findings.flagged)
     unflagged = findings.pairs[len(findings.flagged) :][:_CLOSEST_UNFLAGGED]
     flagged_rows = [_write_pair(folder, findings, pair) for pair in chosen]
@@ -47,14 +46,12 @@ def write_files(book: Gradebook, findings: Findings) -> None:
         clusters=[[findings.sources[n] for n in cluster] for cluster in findings.clusters()],
         threshold=FLAGGED,
     )
-    write_whole(book.out / INDEX, index.encode())
-    write_whole(book.out / TABLE, _table(findings).encode())
+    write_whole(out / INDEX, index.encode())
+    write_whole(out / TABLE, _table(findings).encode())
     pages = {row.page for row in (*flagged_rows, *other_rows)}
     for path in folder.glob("pair-*.html"):  # an old flag must not outlive the run that drops it
         if path.name not in pages:
             path.unlink()
-    attempts = tuple(source.attempt for source in findings.sources[: findings.count])
-    keep_comparison(book, Comparison(len(findings.flagged), attempts))
 
 
 def _with_pages(flagged: list[Match]) -> list[Match]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from ..gradebook.comparison import Comparison
 from ..reports.text import how_many
 from .profile import Profile
 from .rarity import Rarity
@@ -36,6 +37,11 @@ class Findings:
         if others == 1:
             return f"{said}, and {self.sources[-1].label}"
         return f"{said}, and {others} others" if others else said
+
+    @property
+    def comparison(self) -> Comparison:
+        attempts = tuple(source.attempt for source in self.sources[: self.count])
+        return Comparison(len(self.flagged), attempts)
 
     def _teams(self) -> list[int]:
         holders: dict[str, int] = {}

@@ -5,10 +5,13 @@ from textwrap import indent
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 from msgspec.structs import replace
 
+from autograder.cli.app import app
 from autograder.course.ipynb import notebook_bytes
 from autograder.results import Symptom
+from autograder.similarity import files
 from autograder.work import Cell
 from examples.disguise import disguised
 from tests.engine.doors import autograder
@@ -73,6 +76,19 @@ def test_it_changes_no_grade_tells_students_nothing_and_says_the_same_twice(room
     assert contents("similarity/*") | contents("similarity.csv") == first
     assert contents("feedback/*") | contents("grades.csv") == before
     assert "1 pair to read" in room.report()
+
+
+def test_staff_can_go_on_marking_while_it_runs(room, monkeypatch):
+    hand_in(room, honest(4) | {"copy": code(0)})
+    write_files = files.write_files
+
+    def mark_meanwhile(*arguments):
+        room.mark("s01", "why", points=2)
+        write_files(*arguments)
+
+    monkeypatch.setattr(files, "write_files", mark_meanwhile)
+    assert CliRunner().invoke(app, ["similar", str(room.out)]).exit_code == 0
+    assert (room.rows()["s01"]["why"], "1 pair to read" in room.report()) == ("2", True)
 
 
 def test_a_flag_does_not_outlive_the_work_that_it_was_for(room):
