@@ -23,6 +23,7 @@ from .course import course_of
 from .loose import LooseFiles
 
 REFERENCE = "the reference"
+_CAUSES = 3  # that an error names
 _NO_TEMPLATE = (
     "The course holds no blank notebook, so whatever over a third of the class have is taken to be "
     "handed out. See that a marked passage was not. With Otter's master as --course, it is known."
@@ -65,10 +66,10 @@ def gather(
         loose = LooseFiles(assignment.limits, notes)
         for path in {path.resolve(): path for path in against}.values():
             folders = [found.parent for found in sorted(path.glob(f"**/{FILE}"))]
+            known = len(notes)
             works = list(loose.under(path))
             if not (folders or works):
-                cause = "holds no gradebook, and no notebook or .py file that can be read"
-                raise UserError(f"{path} {cause if path.exists() else 'does not exist'}.")
+                raise UserError(" ".join(notes[known:][:_CAUSES]) or _holds_nothing(path))
             for folder in folders:
                 if not folder.samefile(book.out):
                     sources += _earlier(books.enter_context(Gradebook(folder)), reader)
@@ -78,6 +79,12 @@ def gather(
         if not has_template:
             notes.append(_NO_TEMPLATE)
         yield Gathered(assignment.title, has_template, sources, _wrong_outputs(sources), notes)
+
+
+def _holds_nothing(path: Path) -> str:
+    if not path.exists():
+        return f"{path} does not exist."
+    return f"{path} holds no gradebook, and no notebook or .py file that can be read."
 
 
 def _not_handed_in(works: list[Work], book: Gradebook) -> Iterator[Work]:

@@ -210,12 +210,14 @@ def test_nobody_is_flagged_with_their_own_file(room):
         (["nowhere"], "holds no gradebook"),
         (["out", "inbox"], "Put --against before"),
         (["out", "--against", "absent"], "absent does not exist"),
+        (["out", "--against", "cut.ipynb"], "cut.ipynb is damaged or cut short"),
         (["out", "--against", "inbox"], "no notebook or .py file that can be read"),
     ],
 )
 def test_bad_input_is_named_and_loses_nothing(room, arguments, said):
     hand_in(room, honest(4) | {"a": code("a"), "b": code("a")})
     assert flagged(room) == {("a", "b")}
+    room.write("cut.ipynb", '{"cells": [')
     done = room.run("similar", *arguments)
     assert (done.returncode, said in done.stderr) == (2, True)
     assert flagged_in(room.out) == {("a", "b")}
