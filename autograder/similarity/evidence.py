@@ -11,9 +11,8 @@ from msgspec import Struct
 from ..reports.notebook_view import Part
 from ..reports.text import how_many
 from .answers import Found, Reading
+from .findings import Findings
 from .passages import Kind, words_of
-from .profile import Profile
-from .rarity import Rarity
 from .scoring import FLAGGED, Match, beyond_coincidence
 
 RARE, COMMON = "rare", "common"
@@ -40,7 +39,6 @@ class Section(Struct):
 class Evidence(Struct):
     """Its sides are those of `Match.source` and `Match.other`."""
 
-    reason: str
     sections: list[Section]  # the weightiest first
     notebooks: list[list[Marked]]
 
@@ -52,10 +50,12 @@ class _Weights(Struct):
 
 
 class Weigher:
-    def __init__(self, rarity: Rarity, match: Match, own: Reading, other: Reading) -> None:
-        self._holders, self._match, self._own, self._other = rarity.holders, match, own, other
-        profile = Profile.of(own)
-        rarities, is_shared = rarity.of(profile), np.isin(profile.prints, Profile.of(other).prints)
+    def __init__(self, findings: Findings, match: Match) -> None:
+        rarity, read = findings.rarity, findings.gathered.read
+        self._holders, self._match = rarity.holders, match
+        self._own, self._other = read(match.source), read(match.other)
+        profile, other = findings.profiles[match.source], findings.profiles[match.other]
+        rarities, is_shared = rarity.of(profile), np.isin(profile.prints, other.prints)
         in_both = zip(profile.prints[is_shared].tolist(), rarities[is_shared].tolist(), strict=True)
         self._rarity: dict[int, float] = dict(in_both)
         counting = [each for each in self._rarity.values() if each]
@@ -92,9 +92,9 @@ class Weigher:
         return f"Much of what is unusual in {', '.join(named)} is the same in both."
 
     def evidence(self) -> Evidence:
-        sections = [self._section(question) for question in self.questions]
         notebooks = [self._whole(reading) for reading in (self._own, self._other)]
-        return Evidence(self.reason, sections, notebooks)
+        sections = [self._section(question, notebooks) for question in self.questions]
+        return Evidence(sections, notebooks)
 
     def _mark(self, found: Found) -> str:
         rarities = [self._rarity[each] for each in found.passage.prints if each in self._rarity]
@@ -115,7 +115,7 @@ class Weigher:
         spans = self._spans(reading)
         return [_marked(part, spans.get(n, {})) for n, part in enumerate(reading.parts)]
 
-    def _section(self, question: str) -> Section:
+    def _section(self, question: str, notebooks: list[list[Marked]]) -> Section:
         own = [found for found in self._own.found if found.question == question]
         rare = [found for found in own if self._mark(found) == RARE]
         prints = {each for found in rare for each in found.passage.prints if each in self._rarity}
@@ -125,10 +125,9 @@ class Weigher:
         # A line that both have may also stand in their other answers.
         theirs = [f for f in theirs if f.question == question] or _in_the_main_part(theirs)
         sides = []
-        for reading, some in ((self._own, rare), (self._other, theirs)):
-            spans = self._spans(reading)
+        for notebook, some in zip(notebooks, (rare, theirs), strict=True):
             positions = sorted({found.part for found in some} - {-1})
-            sides.append([_marked(reading.parts[n], spans.get(n, {})) for n in positions])
+            sides.append([notebook[n] for n in positions])
         return Section(question, list(self._reasons(own, rare)), sides)
 
     def _reasons(self, own: list[Found], rare: list[Found]) -> Iterator[str]:

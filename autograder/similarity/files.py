@@ -64,8 +64,7 @@ def _with_pages(flagged: list[Match]) -> list[Match]:
 
 
 def _write_pair(folder: Path, findings: Findings, pair: Match) -> _Row:
-    read = findings.gathered.read
-    weigher = Weigher(findings.rarity, pair, read(pair.source), read(pair.other))
+    weigher = Weigher(findings, pair)
     first, second = (findings.sources[position] for position in in_order(pair))
     name = f"pair-{stamp(first.label, second.label)}.html"
     row = _Row(first, second, pair.score, weigher.reason, name)
