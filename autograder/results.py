@@ -43,6 +43,7 @@ RUNAWAY = {
     *(Outcome.TIME_LIMIT, Outcome.MEMORY_LIMIT, Outcome.SCRATCH_LIMIT),
     *(Outcome.SIZE_LIMIT, Outcome.CRASHED),
 }
+HARMLESS = {Outcome.PASSED, Outcome.TOO_SLOW}  # code that is only slow breaks no later answer
 SHOWS_OUTPUT = {
     *(Outcome.RAISED, Outcome.WRONG_TYPE, Outcome.WRONG_SHAPE),
     *(Outcome.NOT_FINITE, Outcome.WRONG_VALUE),

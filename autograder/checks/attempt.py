@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..results import DIGITS, CheckResult, Hint, Outcome, QuestionResult
+from ..results import DIGITS, HARMLESS, CheckResult, Hint, Outcome, QuestionResult
 from ..sandbox.link import Link
 from .case import PASSED, Case, Check, Verdict
 from .diagnosis import diagnose, known_mistake, likely
 from .exercise import Exercise, Fetched
 
 MAX_RUNAWAYS = 2  # of one question's checks
-_HARMLESS = (Outcome.PASSED, Outcome.TOO_SLOW)  # code that is only slow breaks no later answer
 _NOT_RUN = Verdict(Outcome.NOT_RUN)
 
 
@@ -43,7 +42,7 @@ class Attempt:
     def faults(self) -> list[Verdict]:
         """The failures that are this answer's own, and that could break a later one."""
         own = (verdict for case, verdict in self.verdicts.items() if case not in self.rescued)
-        return [verdict for verdict in own if verdict.outcome not in _HARMLESS]
+        return [verdict for verdict in own if verdict.outcome not in HARMLESS]
 
     @property
     def unpassed(self) -> list[Case]:

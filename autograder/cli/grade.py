@@ -52,7 +52,7 @@ def grade(
     Run it again at any time: it does only what has changed.
     """
     from ..course.any_assignment import load_any
-    from ..course.submitted import find, refuse_if_foreign
+    from ..course.submitted import refuse_if_foreign
     from ..gradebook.adoption import adopt, read_course
     from ..gradebook.arrivals import needs_grading, register
     from ..gradebook.class_grades import class_grades
@@ -71,7 +71,7 @@ def grade(
     chosen = chosen or load_any(course, assignment)
     people = read_roster(roster) if roster else None
     ours = [out, roster] if roster else [out]
-    submissions = find(paths, chosen, ours)
+    submissions = chosen.find_submissions(paths, ours)
 
     with sole_grader(out, create=True) as book:
         before = None if book.is_new else class_grades(book)

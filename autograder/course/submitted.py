@@ -16,12 +16,6 @@ from .any_assignment import AnyAssignment
 _SAMPLE = 15
 
 
-def find(
-    paths: Sequence[Path], assignment: AnyAssignment, exclude: Sequence[Path]
-) -> list[Submission]:
-    return assignment.find_submissions(paths, exclude)
-
-
 def read(submission: Submission, assignment: AnyAssignment) -> Work | Result:
     """The work, or the result of a submission that has none."""
     try:

@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 from ..packing import unpack
-from ..results import Outcome, Result
+from ..results import HARMLESS, Result
 from ..work import Work
 from .session import AnyGrader
-
-_NO_FAULT = (Outcome.PASSED, Outcome.TOO_SLOW)
 
 
 class Earlier(NamedTuple):
@@ -49,7 +47,7 @@ def search_after(result: Result) -> Job:
     faulty = [
         position
         for position, question in enumerate(questions)
-        if any(check.outcome not in _NO_FAULT for check in question.checks)
+        if any(check.outcome not in HARMLESS for check in question.checks)
     ]
     unexplained = [position for position in faulty if not questions[position].hint]
     between = questions[faulty[0] : unexplained[-1] + 1] if unexplained else ()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..checks.attempt import Attempt
 from ..checks.case import Verdict
 from ..checks.exercise import Exercise
-from ..results import Hint, Outcome
+from ..results import SHOWS_OUTPUT, Hint, Outcome
 from ..sandbox.budget import Exhausted
 from ..sandbox.link import Stopped
 from ..sandbox.supervisor import RetryStopped, Sandbox
@@ -19,10 +19,7 @@ from .trials import Trial, attempt, untimed
 from .wording import quoted
 from .wrong_arrays import array_hint
 
-_MENDABLE = {
-    *(Outcome.RAISED, Outcome.MISSING, Outcome.WRONG_TYPE, Outcome.WRONG_SHAPE),
-    *(Outcome.NOT_FINITE, Outcome.WRONG_VALUE),
-}
+_MENDABLE = {*SHOWS_OUTPUT, Outcome.MISSING}
 
 
 def public_failures(failed: Attempt) -> list[Verdict]:
